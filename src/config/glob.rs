@@ -1,0 +1,90 @@
+//! The two kinds of glob that configuration holds: over paths and over test ids.
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use wildmatch::WildMatch;
+
+/// Globs over paths from the repository's root. `*` stays within a folder, `**` crosses
+/// folders, and a glob that matches a folder matches all that is in it.
+#[derive(Clone, Debug, Default)]
+pub struct PathGlobs {
+    patterns: Vec<String>,
+    set: GlobSet,
+}
+
+impl PathGlobs {
+    pub fn new(patterns: impl IntoIterator<Item: Into<String>>) -> Result<Self, globset::Error> {
+        let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
+        let mut set = GlobSetBuilder::new();
+        for pattern in &patterns {
+            let bare = pattern.trim_start_matches("./").trim_matches('/');
+            let bare = if matches!(bare, "" | ".") { "**" } else { bare };
+            for glob in [bare, &format!("{bare}/**")] {
+                set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
+            }
+        }
+        Ok(Self { patterns, set: set.build()? })
+    }
+
+    pub fn matches(&self, path: impl AsRef<Path>) -> bool {
+        self.set.is_match(path)
+    }
+
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patterns.is_empty()
+    }
+}
+
+/// Globs over test ids. Only `*` and `?` are special, because ids are full of brackets.
+#[derive(Clone, Debug, Default)]
+pub struct IdGlobs(Vec<WildMatch>);
+
+impl IdGlobs {
+    pub fn new(patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self(patterns.into_iter().map(|pattern| WildMatch::new(pattern.as_ref())).collect())
+    }
+
+    pub fn matches(&self, id: &str) -> bool {
+        self.0.iter().any(|glob| glob.matches(id))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &WildMatch> {
+        self.0.iter()
+    }
+
+    pub fn patterns(&self) -> Vec<String> {
+        self.0.iter().map(WildMatch::pattern).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_matches_its_contents_however_it_is_spelled() {
+        for pattern in ["tests", "tests/", "./tests", "/tests", "tests/**"] {
+            let globs = PathGlobs::new([pattern]).unwrap();
+            assert!(globs.matches("tests/unit/a.py"), "{pattern}");
+            assert!(!globs.matches("src/tests/a.py"), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn one_star_stays_within_a_folder() {
+        assert!(!PathGlobs::new(["*_test.go"]).unwrap().matches("a/b_test.go"));
+        assert!(PathGlobs::new(["**/*_test.go"]).unwrap().matches("b_test.go"));
+    }
+
+    #[test]
+    fn brackets_in_an_id_glob_are_plain_text() {
+        let globs = IdGlobs::new(["*test_x[a-c]"]);
+        assert!(globs.matches("tests/a.py::test_x[a-c]"));
+        assert!(!globs.matches("tests/a.py::test_xb"));
+    }
+}

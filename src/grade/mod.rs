@@ -1,0 +1,6 @@
+//! Trials, test reports, verdicts and calibration.
+
+pub mod readers;
+mod result;
+
+pub use result::*;

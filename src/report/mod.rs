@@ -1,0 +1,1 @@
+//! One result model, drawn as terminal text, JSON, Markdown and annotations.
