@@ -1,0 +1,13 @@
+//! Fixtures for the black-box tests: temporary repositories, and the binary run on them in a sealed environment.
+
+#![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
+
+mod isolation;
+mod orbi;
+mod output;
+mod repo;
+
+pub use isolation::{Isolation, in_both_modes, layers_available};
+pub use orbi::{BINARY, Orbi, sealed};
+pub use output::{Output, strings};
+pub use repo::Repo;
