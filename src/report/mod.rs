@@ -1,1 +1,19 @@
 //! One result model, drawn as terminal text, JSON, Markdown and annotations.
+
+pub mod actions;
+mod annotations;
+mod document;
+#[cfg(test)]
+mod examples;
+mod inert;
+mod json;
+mod markdown;
+mod markup;
+mod terminal;
+mod wording;
+
+pub use document::{Document, Gate};
+pub use inert::plain;
+pub use json::json;
+pub use markdown::markdown;
+pub use terminal::terminal;

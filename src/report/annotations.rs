@@ -1,0 +1,121 @@
+//! A document as the workflow commands that mark lines of a pull request.
+
+use super::inert::{plain, plain_line};
+use super::{Document, wording};
+use crate::grade::{Finding, ScoreOutcome, TaskResult};
+
+/// The runner's limits, for each level in each step.
+const MOST_ANNOTATIONS: usize = 10;
+const LONGEST_MESSAGE: usize = 4096;
+
+#[derive(Default)]
+pub struct Annotation<'a> {
+    title: String,
+    message: String,
+    file: Option<&'a str>,
+    line: Option<usize>,
+}
+
+/// One command a line, errors first.
+pub fn annotations(document: &Document) -> String {
+    let mut errors: Vec<_> = document.problems().map(Annotation::of_finding).collect();
+    let mut warnings: Vec<_> = document.warnings().map(Annotation::of_finding).collect();
+    match document {
+        Document::Calibration(gate) if gate.tasks.is_empty() => warnings.push(Annotation::new(wording::NOTHING_JUDGED)),
+        Document::Score(score) if score.outcome != ScoreOutcome::Pass => {
+            let causes = score.reason.iter().chain(&score.failed).chain(&score.missing).cloned();
+            let message: Vec<_> = [wording::headline(document)].into_iter().chain(causes).collect();
+            let annotation = Annotation {
+                title: format!("orbi: {} on {}", score.candidate, score.task),
+                message: message.join("\n"),
+                file: score.calibration.file.as_deref(),
+                line: None,
+            };
+            errors.insert(0, annotation);
+        }
+        Document::Mistakes(mistakes) => errors.extend(mistakes.iter().map(|mistake| Annotation {
+            title: "orbi: mistake in the configuration".to_owned(),
+            message: format!("{}\n{}", mistake.message, mistake.suggestion),
+            file: Some(&mistake.at.file.path),
+            line: Some(mistake.at.line()),
+        })),
+        Document::Calibration(_) | Document::Score(_) => {}
+    }
+    commands("error", errors) + &commands("warning", warnings)
+}
+
+fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
+    if annotations.len() > MOST_ANNOTATIONS {
+        let more = annotations.drain(MOST_ANNOTATIONS - 1..).count();
+        annotations.push(Annotation::new(&format!("{more} more {level}s are in the job summary.")));
+    }
+    annotations.iter().map(|annotation| annotation.command(level)).collect()
+}
+
+impl<'a> Annotation<'a> {
+    pub fn new(message: &str) -> Self {
+        Self { title: "orbi".to_owned(), message: message.to_owned(), ..Self::default() }
+    }
+
+    fn of_finding((task, finding): (&'a TaskResult, &'a Finding)) -> Self {
+        Self {
+            title: format!("orbi: {} in {}", finding.code.as_str(), task.name),
+            message: format!("{}\n{}", finding.message, finding.next),
+            file: wording::file(task, finding),
+            line: finding.line,
+        }
+    }
+
+    pub fn command(&self, level: &str) -> String {
+        let place = self.file.map(|file| format!("file={},line={},", property(file), self.line.unwrap_or(1)));
+        let message = data(&wording::shorten(&plain(&self.message), LONGEST_MESSAGE));
+        format!("::{level} {}title={}::{message}\n", place.unwrap_or_default(), property(&self.title))
+    }
+}
+
+/// `text` has been through [`plain`], so it holds no carriage return.
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(&plain_line(text)).replace(':', "%3A").replace(',', "%2C")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::examples::*;
+
+    #[test]
+    fn each_kind_of_document() {
+        let documents = [mixed(), gate(Vec::new()), mistakes("bsae")].into_iter().chain(scores());
+        insta::assert_snapshot!(documents.map(|document| annotations(&document)).collect::<Vec<_>>().join("----\n"));
+    }
+
+    #[test]
+    fn properties_and_messages_are_escaped() {
+        let annotation = Annotation { file: Some("a,b:c%0A"), line: Some(3), ..Annotation::new("100%\r\n::d") };
+        assert_eq!(annotation.command("error"), "::error file=a%2Cb%3Ac%250A,line=3,title=orbi::100%25%0A: :d\n");
+    }
+
+    #[test]
+    fn the_runners_limits_are_kept() {
+        assert_eq!(annotations(&gate(vec![weak("a"); 10])).matches("bad-passes").count(), 10);
+        let text = annotations(&gate(vec![weak("a"); 11]));
+        assert_eq!(text.lines().count(), 10);
+        assert!(text.ends_with("::2 more errors are in the job summary.\n"), "{text}");
+        assert_eq!(Annotation::new(&"é".repeat(5000)).command("error").matches('é').count(), 4095);
+    }
+
+    #[test]
+    fn hostile_text_adds_no_command() {
+        for document in hostile() {
+            for line in annotations(&document).lines() {
+                let (_, rest) =
+                    line.split_once(" file=").filter(|(it, _)| ["::error", "::warning"].contains(it)).unwrap();
+                assert_inert(rest);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Everything that one command has to say.
+
+use crate::config::Mistake;
+use crate::grade::{Conclusion, Finding, ScoreResult, TaskResult};
+
+#[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a command makes one document")]
+pub enum Document {
+    Calibration(Gate),
+    Score(ScoreResult),
+    Mistakes(Vec<Mistake>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub tasks: Vec<TaskResult>,
+    /// Sentences on what was and was not judged.
+    pub notes: Vec<String>,
+    pub isolation: Option<String>,
+    pub seconds: f64,
+}
+
+impl Document {
+    pub fn conclusion(&self) -> Conclusion {
+        match self {
+            Self::Calibration(gate) => match Conclusion::of(gate.tasks.iter().flat_map(|task| &task.problems)) {
+                Conclusion::Held if gate.tasks.iter().any(|task| !task.calibrated) => Conclusion::Undecided,
+                conclusion => conclusion,
+            },
+            Self::Score(score) => score.outcome.conclusion(),
+            Self::Mistakes(_) => Conclusion::BadUsage,
+        }
+    }
+
+    pub(super) fn ok(&self) -> bool {
+        self.conclusion() == Conclusion::Held
+    }
+
+    pub(super) fn tasks(&self) -> &[TaskResult] {
+        match self {
+            Self::Calibration(gate) => &gate.tasks,
+            Self::Score(score) => std::slice::from_ref(&score.calibration),
+            Self::Mistakes(_) => &[],
+        }
+    }
+
+    pub(super) fn problems(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
+        self.tasks().iter().flat_map(|task| task.problems.iter().map(move |problem| (task, problem)))
+    }
+
+    pub(super) fn warnings(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
+        self.tasks().iter().flat_map(|task| task.warnings.iter().map(move |warning| (task, warning)))
+    }
+
+    pub(super) fn counts(&self) -> Counts {
+        Counts {
+            tasks: self.tasks().len(),
+            calibrated: self.tasks().iter().filter(|task| task.calibrated).count(),
+            problems: match self {
+                Self::Mistakes(mistakes) => mistakes.len(),
+                _ => self.problems().count(),
+            },
+            warnings: self.warnings().count(),
+        }
+    }
+}
+
+pub(super) struct Counts {
+    pub tasks: usize,
+    pub calibrated: usize,
+    pub problems: usize,
+    pub warnings: usize,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::examples::*;
+
+    #[test]
+    fn a_verdict_against_outweighs_an_error_and_neither_holds() {
+        assert_eq!(gate(vec![calibrated("a")]).conclusion(), Conclusion::Held);
+        assert_eq!(gate(vec![calibrated("a"), broken("b")]).conclusion(), Conclusion::Undecided);
+        assert_eq!(gate(vec![broken("a"), weak("b"), broken("c")]).conclusion(), Conclusion::Against);
+        assert_eq!(mistakes("bsae").conclusion(), Conclusion::BadUsage);
+    }
+
+    #[test]
+    fn an_uncalibrated_task_never_holds_even_without_a_problem() {
+        let task = TaskResult { calibrated: false, ..calibrated("a") };
+        assert_eq!(gate(vec![task]).conclusion(), Conclusion::Undecided);
+    }
+}

@@ -1,0 +1,200 @@
+//! The phrases that the terminal and Markdown share. User text in them is not yet escaped.
+
+use super::{Document, Gate};
+use crate::grade::{Conclusion, Finding, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult};
+
+const TESTS_IN_A_ROW: usize = 3;
+const TESTS_IN_A_LIST: usize = 20;
+const LONGEST_ID: usize = 100;
+const LOG_LINES: usize = 40;
+const LONGEST_LOG_LINE: usize = 400;
+
+pub const NOTHING_JUDGED: &str = "Nothing was judged: there are no tasks to calibrate";
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// At most `most` characters, the last of which shows that there were more.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.chars().nth(most) {
+        Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
+
+pub fn log_end(log: &str) -> String {
+    let lines: Vec<_> = log.trim_end().lines().collect();
+    let skipped = lines.len().saturating_sub(LOG_LINES);
+    let cut = (skipped > 0).then(|| format!("… {}", count(skipped, "earlier line")));
+    let kept = lines[skipped..].iter().map(|line| shorten(line, LONGEST_LOG_LINE));
+    cut.into_iter().chain(kept).collect::<Vec<_>>().join("\n")
+}
+
+/// The first distinct test ids, each with how often it occurs, and the number of tests that they leave out.
+pub struct Sample {
+    shown: Vec<String>,
+    more: usize,
+}
+
+impl Sample {
+    pub fn for_row(ids: &[String]) -> Self {
+        Self::new(ids, TESTS_IN_A_ROW, LONGEST_ID)
+    }
+
+    pub fn for_list(ids: &[String]) -> Self {
+        Self::new(ids, TESTS_IN_A_LIST, LONGEST_LOG_LINE)
+    }
+
+    fn new(ids: &[String], most: usize, longest: usize) -> Self {
+        let mut rest: Vec<_> = ids.iter().collect();
+        let mut shown = Vec::new();
+        while let Some(&id) = rest.first().filter(|_| shown.len() < most) {
+            let times = rest.extract_if(.., |other| *other == id).count();
+            let id = shorten(id, longest);
+            shown.push(if times == 1 { id } else { format!("{id} (×{times})") });
+        }
+        Self { shown, more: rest.len() }
+    }
+
+    /// Each id drawn by `draw`, then the number left out.
+    pub fn entries(&self, draw: impl Fn(&str) -> String) -> Vec<String> {
+        let more = (self.more > 0).then(|| format!("and {} more", self.more));
+        self.shown.iter().map(|id| draw(id)).chain(more).collect()
+    }
+}
+
+pub fn role(role: Role) -> &'static str {
+    match role {
+        Role::Base => "base",
+        Role::Bad => "bad",
+        Role::Good => "good",
+    }
+}
+
+pub fn expected(role: Role) -> Outcome {
+    match role {
+        Role::Base | Role::Bad => Outcome::Fail,
+        Role::Good => Outcome::Pass,
+    }
+}
+
+pub fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Pass => "pass",
+        Outcome::Fail => "fail",
+        Outcome::Error => "error",
+    }
+}
+
+pub fn score_outcome(outcome: ScoreOutcome) -> &'static str {
+    match outcome {
+        ScoreOutcome::Pass => "pass",
+        ScoreOutcome::Fail => "fail",
+        ScoreOutcome::Error => "error",
+        ScoreOutcome::Unscored => "unscored",
+    }
+}
+
+/// Such as "2 failed, 14 passed".
+pub fn evidence(revision: &RevisionResult) -> String {
+    let tests = [(revision.failed.len(), "failed"), (revision.passed, "passed")];
+    let tests = tests.into_iter().filter(|(number, _)| *number > 0).map(|(number, word)| format!("{number} {word}"));
+    let parts: Vec<_> = tests.chain(revision.reason.clone()).collect();
+    if parts.is_empty() { "no tests reported".to_owned() } else { parts.join(", ") }
+}
+
+pub fn time(revision: &RevisionResult) -> String {
+    if revision.cached { "cached".to_owned() } else { format!("{:.1}s", revision.seconds) }
+}
+
+pub fn standing(task: &TaskResult) -> String {
+    match Conclusion::of(&task.problems) {
+        Conclusion::Undecided => "could not be decided".to_owned(),
+        _ if !task.calibrated => "not calibrated".to_owned(),
+        _ if task.required == 0 => "calibrated".to_owned(),
+        _ => {
+            format!("calibrated, {} ({} fail-to-pass)", count(task.required, "required test"), task.fail_to_pass.len())
+        }
+    }
+}
+
+/// The file that a finding is about: its own, or else its task's.
+pub fn file<'a>(task: &'a TaskResult, finding: &'a Finding) -> Option<&'a str> {
+    finding.path.as_deref().or(task.file.as_deref())
+}
+
+pub fn place(task: &TaskResult, finding: &Finding) -> Option<String> {
+    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+    file(task, finding).map(|file| format!("{file}{line}"))
+}
+
+/// The lists of a score that have entries, with their titles.
+pub fn score_lists(score: &ScoreResult) -> impl Iterator<Item = (String, &[String])> {
+    [
+        ("Failed tests", &score.failed),
+        ("Required tests that were skipped or not reported", &score.missing),
+        ("Files of the candidate that the grader replaced or dropped", &score.overridden),
+    ]
+    .into_iter()
+    .filter(|(_, entries)| !entries.is_empty())
+    .map(|(title, entries)| (format!("{title} ({})", entries.len()), entries.as_slice()))
+}
+
+/// The whole result in one sentence, with no user text and no full stop.
+pub fn headline(document: &Document) -> String {
+    let counts = document.counts();
+    match document {
+        Document::Mistakes(_) => format!("Nothing was judged: {} to correct", count(counts.problems, "mistake")),
+        Document::Score(score) => match score.outcome {
+            ScoreOutcome::Pass => "The candidate passed",
+            ScoreOutcome::Fail => "The candidate failed",
+            ScoreOutcome::Error => "Could not decide: the trial gave no evidence about the candidate",
+            ScoreOutcome::Unscored => "Not scored: the grader is not calibrated",
+        }
+        .to_owned(),
+        Document::Calibration(_) if counts.tasks == 0 => NOTHING_JUDGED.to_owned(),
+        Document::Calibration(_) => {
+            let verdict = match document.conclusion() {
+                Conclusion::Held => "Passed",
+                Conclusion::Undecided => "Could not decide",
+                Conclusion::Against | Conclusion::BadUsage => "Failed",
+            };
+            let findings: String = [(counts.problems, "problem"), (counts.warnings, "warning")]
+                .into_iter()
+                .filter(|(number, _)| *number > 0)
+                .map(|(number, noun)| format!(", {}", count(number, noun)))
+                .collect();
+            format!("{verdict}: {} of {} calibrated{findings}", counts.calibrated, count(counts.tasks, "task"))
+        }
+    }
+}
+
+/// Such as "4.2s, isolation: layers".
+pub fn circumstances(gate: &Gate) -> String {
+    let isolation = gate.isolation.as_ref().map(|name| format!(", isolation: {name}"));
+    format!("{:.1}s{}", gate.seconds, isolation.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_accounts_for_every_test() {
+        let ids = ["a", "b", "a", "c", "d", "d"].map(String::from);
+        assert_eq!(Sample::for_row(&ids).entries(str::to_owned), ["a (×2)", "b", "c", "and 2 more"]);
+    }
+
+    #[test]
+    fn shortening_counts_characters() {
+        assert_eq!(shorten("日本語", 3), "日本語");
+        assert_eq!(shorten("日本語です", 3), "日本…");
+    }
+
+    #[test]
+    fn a_long_log_keeps_its_end_and_says_so() {
+        let end = log_end(&(1..=100).map(|line| format!("{line}\n")).collect::<String>());
+        assert!(end.starts_with("… 60 earlier lines\n61\n") && end.ends_with("\n100"), "{end}");
+    }
+}
