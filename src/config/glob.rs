@@ -1,6 +1,8 @@
 //! The two kinds of glob that configuration holds: over paths and over test ids.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use wildmatch::WildMatch;
@@ -8,35 +10,47 @@ use wildmatch::WildMatch;
 /// Globs over paths from the repository's root. `*` stays within a folder, `**` crosses
 /// folders, and a glob that matches a folder matches all that is in it.
 #[derive(Clone, Debug, Default)]
-pub struct PathGlobs {
+pub struct PathGlobs(Arc<Compiled>);
+
+#[derive(Debug, Default)]
+struct Compiled {
     patterns: Vec<String>,
+    /// Plain paths stay out of `set`, which is costly to build for each of a thousand tasks.
+    literals: HashSet<PathBuf>,
     set: GlobSet,
 }
 
 impl PathGlobs {
     pub fn new(patterns: impl IntoIterator<Item: Into<String>>) -> Result<Self, globset::Error> {
         let patterns: Vec<String> = patterns.into_iter().map(Into::into).collect();
+        let mut literals = HashSet::new();
         let mut set = GlobSetBuilder::new();
         for pattern in &patterns {
             let bare = pattern.trim_start_matches("./").trim_matches('/');
             let bare = if matches!(bare, "" | ".") { "**" } else { bare };
-            for glob in [bare, &format!("{bare}/**")] {
-                set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
+            if bare.contains(['*', '?', '[', ']', '{', '}', '\\']) {
+                for glob in [bare, &format!("{bare}/**")] {
+                    set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
+                }
+            } else {
+                literals.insert(bare.into());
             }
         }
-        Ok(Self { patterns, set: set.build()? })
+        Ok(Self(Arc::new(Compiled { patterns, literals, set: set.build()? })))
     }
 
     pub fn matches(&self, path: impl AsRef<Path>) -> bool {
-        self.set.is_match(path)
+        let Compiled { literals, set, .. } = &*self.0;
+        let path = path.as_ref();
+        set.is_match(path) || (!literals.is_empty() && path.ancestors().any(|part| literals.contains(part)))
     }
 
     pub fn patterns(&self) -> &[String] {
-        &self.patterns
+        &self.0.patterns
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patterns.is_empty()
+        self.0.patterns.is_empty()
     }
 }
 
@@ -72,6 +86,7 @@ mod tests {
             let globs = PathGlobs::new([pattern]).unwrap();
             assert!(globs.matches("tests/unit/a.py"), "{pattern}");
             assert!(!globs.matches("src/tests/a.py"), "{pattern}");
+            assert!(!globs.matches("tests2/a.py"), "{pattern}");
         }
     }
 

@@ -14,9 +14,11 @@ use super::{IdGlobs, PathGlobs};
 /// The folder, at the repository's root, that holds the configuration.
 pub const FOLDER: &str = ".orbi";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Project {
     pub calibration: CalibrationSettings,
+    pub check: CheckSettings,
+    pub defaults: Defaults,
     /// Sorted by name.
     pub tasks: Vec<Task>,
 }
@@ -25,6 +27,36 @@ pub struct Project {
 pub struct CalibrationSettings {
     pub repeat: NonZeroU32,
     pub probes: Mode,
+}
+
+impl Default for CalibrationSettings {
+    fn default() -> Self {
+        Self { repeat: const { NonZeroU32::new(2).unwrap() }, probes: Mode::Warn }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CheckSettings {
+    /// For findings about the change's own tests.
+    pub change: Mode,
+    /// For problems that the base branch has too.
+    pub existing: Mode,
+    /// For testing the change's own tests.
+    pub budget: Duration,
+}
+
+impl Default for CheckSettings {
+    fn default() -> Self {
+        Self { change: Mode::Warn, existing: Mode::Block, budget: Duration::from_mins(2) }
+    }
+}
+
+/// What `config.yml` alone says, before any task overrides it.
+#[derive(Clone, Debug, Default)]
+pub struct Defaults {
+    pub environment: Environment,
+    /// `None` when `config.yml` has no checks.
+    pub grader: Option<Grader>,
 }
 
 /// How much a finding weighs, from least to most.
@@ -43,7 +75,7 @@ pub struct Task {
     pub at: Location,
     pub issue: String,
     pub set: String,
-    /// A URL, or an absolute path, when the code lives in another repository.
+    /// As written, when the code lives in another repository: a URL, or a path from this repository's root.
     pub repo: Option<Located<String>>,
     /// Always a [`Source::Commit`], since patches apply to it.
     pub base: KnownBad,
@@ -178,10 +210,15 @@ pub struct Location {
 pub struct SourceFile {
     /// From the repository's root.
     pub path: String,
+    /// Without a byte order mark, and with `\n` between lines.
     pub text: String,
 }
 
 impl Location {
+    pub fn first_line(file: &Arc<SourceFile>) -> Self {
+        Self { file: file.clone(), span: 0..file.text.find('\n').unwrap_or(file.text.len()) }
+    }
+
     /// Counted from 1.
     pub fn line(&self) -> usize {
         self.file.text[..self.span.start].matches('\n').count() + 1
@@ -198,4 +235,10 @@ pub struct Mistake {
     pub at: Location,
     pub message: String,
     pub suggestion: String,
+}
+
+impl Mistake {
+    pub fn new(at: Location, message: impl Into<String>, suggestion: impl Into<String>) -> Self {
+        Self { at, message: message.into(), suggestion: suggestion.into() }
+    }
 }

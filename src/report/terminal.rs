@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::inert::{plain, plain_line};
 use super::wording::{self, Sample};
 use super::{Document, Gate};
+use crate::config::render_mistakes;
 use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResult, TaskResult};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -30,10 +31,7 @@ pub fn terminal(document: &Document) -> String {
             calibration(gate)
         }
         Document::Score(result) => score(result),
-        Document::Mistakes(mistakes) => mistakes
-            .iter()
-            .map(|it| plain(&format!("{}:{}: {}\n{}", it.at.file.path, it.at.line(), it.message, it.suggestion)))
-            .collect(),
+        Document::Mistakes(mistakes) => vec![plain(&render_mistakes(mistakes))],
     };
     paragraphs.push(closing);
     paragraphs.retain(|paragraph| !paragraph.is_empty());

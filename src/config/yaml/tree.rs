@@ -1,0 +1,237 @@
+//! YAML text to a tree that knows where each node stands, refusing the features that hide what a file says.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
+
+use super::quoted;
+use crate::config::{Location, Mistake, SourceFile};
+
+const MOST_LEVELS: usize = 32;
+const QUOTE_IT: &str = "Put text that starts with `*`, `&` or `!` in quotes. Share settings through config.yml.";
+
+pub struct Node {
+    /// Within one line. A list or map that has more lines stands at its first entry.
+    pub span: Range<usize>,
+    pub content: Content,
+}
+
+pub enum Content {
+    Null,
+    Scalar(String),
+    List(Vec<Node>),
+    Map(Vec<(Key, Node)>),
+    /// Its mistake is already reported.
+    Refused,
+}
+
+pub struct Key {
+    pub name: String,
+    pub span: Range<usize>,
+}
+
+/// `None` after a mistake that the rest of the file cannot be read past.
+pub fn parse(file: &Arc<SourceFile>, mistakes: &mut Vec<Mistake>) -> Option<Node> {
+    let line_starts = [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let parser = Parser::new_from_str(&file.text);
+    Reader { file, mistakes, parser, line_starts, last: (0, 0, 0) }.document()
+}
+
+struct Reader<'a> {
+    file: &'a Arc<SourceFile>,
+    mistakes: &'a mut Vec<Mistake>,
+    parser: Parser<std::str::Chars<'a>>,
+    line_starts: Vec<usize>,
+    /// The line, column and offset last looked up, so that a long line is walked once.
+    last: (usize, usize, usize),
+}
+
+impl Reader<'_> {
+    fn document(&mut self) -> Option<Node> {
+        let mut root = Node { span: 0..0, content: Content::Map(Vec::new()) };
+        let mut seen = false;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd, _) => return Some(root),
+                (Event::StreamStart | Event::DocumentStart | Event::DocumentEnd, _) => {}
+                (event, start) => {
+                    let node = self.node(event, start, 0)?;
+                    match node.content {
+                        Content::Null => {}
+                        _ if seen => {
+                            self.report(node.span, "a second YAML document", "Move it to a file of its own.");
+                        }
+                        _ => (root, seen) = (node, true),
+                    }
+                }
+            }
+        }
+    }
+
+    fn node(&mut self, event: Event, start: usize, level: usize) -> Option<Node> {
+        if level > MOST_LEVELS {
+            let message = format!("lists and maps are nested more than {MOST_LEVELS} deep");
+            self.report(self.word(start), message, "Look for brackets or dashes that do not belong.");
+            return None;
+        }
+        if let Event::Scalar(_, _, anchor, tag) | Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) =
+            &event
+        {
+            for (present, sign, feature) in [(*anchor != 0, '&', "anchors"), (tag.is_some(), '!', "tags")] {
+                if present {
+                    let at = self.file.text[..start].rfind(sign).unwrap_or(start);
+                    let at = self.file.text[..at].trim_end_matches(sign).len();
+                    self.report(self.word(at), format!("YAML {feature} are not supported"), QUOTE_IT);
+                }
+            }
+        }
+        match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                let mut node = self.scalar(text, style, start);
+                if matches!(node.content, Content::Null) && (anchor != 0 || tag.is_some()) {
+                    node.content = Content::Refused;
+                }
+                Some(node)
+            }
+            Event::SequenceStart(..) => self.list(start, level + 1),
+            Event::MappingStart(..) => self.map(start, level + 1),
+            _ => {
+                self.report(self.word(start), "YAML aliases are not supported", QUOTE_IT);
+                Some(Node { span: self.word(start), content: Content::Refused })
+            }
+        }
+    }
+
+    fn scalar(&self, text: String, style: TScalarStyle, start: usize) -> Node {
+        let (before, rest) = self.file.text.split_at(start);
+        let plain = style == TScalarStyle::Plain;
+        let span = match style {
+            // The parser places an absent value at whatever follows it.
+            _ if plain && text.is_empty() => before.rfind(['-', ':']).map_or(start..start, |at| at..at + 1),
+            _ if plain && !text.contains('\n') && rest.starts_with(&text) => start..start + text.len(),
+            TScalarStyle::SingleQuoted | TScalarStyle::DoubleQuoted => start..start + quoted_length(rest),
+            _ => start..start + rest.find('\n').unwrap_or(rest.len()),
+        };
+        let null = plain && matches!(text.as_str(), "" | "~" | "null" | "Null" | "NULL");
+        Node { span, content: if null { Content::Null } else { Content::Scalar(text) } }
+    }
+
+    fn list(&mut self, start: usize, level: usize) -> Option<Node> {
+        let mut items: Vec<Node> = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd, end) => {
+                    let span = self.collection(start, end, items.first().map(|item| &item.span));
+                    return Some(Node { span, content: Content::List(items) });
+                }
+                (event, at) => items.push(self.node(event, at, level)?),
+            }
+        }
+    }
+
+    fn map(&mut self, start: usize, level: usize) -> Option<Node> {
+        let mut entries: Vec<(Key, Node)> = Vec::new();
+        let mut names = HashSet::new();
+        loop {
+            let (event, at) = self.next()?;
+            if event == Event::MappingEnd {
+                let span = self.collection(start, at, entries.first().map(|(key, _)| &key.span));
+                return Some(Node { span, content: Content::Map(entries) });
+            }
+            let Node { span, content: key } = self.node(event, at, level)?;
+            let (event, at) = self.next()?;
+            let mut value = self.node(event, at, level)?;
+            match key {
+                Content::Scalar(name) if name == "<<" => {
+                    self.report(span, "YAML merge keys are not supported", "Write the keys out.");
+                }
+                Content::Scalar(name) => {
+                    if !names.insert(name.clone()) {
+                        let message = format!("duplicate key {}", quoted(&name));
+                        self.report(span.clone(), message, "Keep one of the two, or join their values.");
+                    }
+                    if matches!(value.content, Content::Null) {
+                        value.span = span.clone();
+                    }
+                    entries.push((Key { name, span }, value));
+                }
+                Content::Refused => {}
+                _ => {
+                    self.report(span, "a key must be text", "Put the key, or a value that starts with `{`, in quotes.")
+                }
+            }
+        }
+    }
+
+    fn collection(&self, start: usize, end: usize, first: Option<&Range<usize>>) -> Range<usize> {
+        let text = &self.file.text;
+        let bracketed = text[start..].starts_with(['[', '{']) && text[end..].starts_with([']', '}']);
+        if bracketed && text.get(start..end).is_some_and(|inside| !inside.contains('\n')) {
+            return start..end + 1;
+        }
+        first.cloned().unwrap_or_else(|| self.word(start))
+    }
+
+    fn next(&mut self) -> Option<(Event, usize)> {
+        match self.parser.next_token() {
+            Ok((event, marker)) => Some((event, self.offset(marker))),
+            Err(error) => {
+                self.syntax_error(&error);
+                None
+            }
+        }
+    }
+
+    fn syntax_error(&mut self, error: &ScanError) {
+        let start = self.offset(*error.marker());
+        let text = self.file.text.trim_end();
+        // An error at the end of the file is shown on the last line that has text.
+        let start = if start < text.len() { start } else { text.rfind('\n').map_or(0, |at| at + 1) };
+        let suggestion = match error.info() {
+            _ if text[start..].starts_with(['*', '&', '!']) => QUOTE_IT,
+            info if info.contains("tab") => "Indent with spaces.",
+            info if info.contains("escape") => "Use single quotes around text that has backslashes.",
+            info if info.contains("mapping values") => "Check the indentation, and put text that holds `: ` in quotes.",
+            _ => "Check the indentation, brackets and quotes here and on the lines above.",
+        };
+        self.report(self.word(start), format!("not valid YAML: {}", error.info()), suggestion);
+    }
+
+    /// Goes by line and column, since a marker's index mixes characters with bytes.
+    fn offset(&mut self, marker: Marker) -> usize {
+        let text = &self.file.text;
+        let (column, from) = match self.last {
+            (line, column, offset) if line == marker.line() && column <= marker.col() => (column, offset),
+            _ => (0, self.line_starts.get(marker.line().saturating_sub(1)).copied().unwrap_or(text.len())),
+        };
+        let offset = text[from..].char_indices().nth(marker.col() - column).map_or(text.len(), |(at, _)| from + at);
+        self.last = (marker.line(), marker.col(), offset);
+        offset
+    }
+
+    fn word(&self, start: usize) -> Range<usize> {
+        let rest = &self.file.text[start..];
+        start..start + rest.find([' ', '\n', ',']).unwrap_or(rest.len())
+    }
+
+    fn report(&mut self, span: Range<usize>, message: impl Into<String>, suggestion: &str) {
+        self.mistakes.push(Mistake::new(Location { file: self.file.clone(), span }, message, suggestion));
+    }
+}
+
+/// The bytes from the opening quote of `text` through the closing one, or to the end of the line.
+fn quoted_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let mut at = 1;
+    loop {
+        match (bytes.first(), bytes.get(at..).unwrap_or_default()) {
+            (_, [] | [b'\n', ..]) => return at.min(bytes.len()),
+            (Some(b'"'), [b'\\', b'"' | b'\\', ..]) | (Some(b'\''), [b'\'', b'\'', ..]) => at += 2,
+            (Some(quote), [next, ..]) if next == quote => return at + 1,
+            _ => at += 1,
+        }
+    }
+}
