@@ -1,5 +1,7 @@
 //! The loader, on folders of files.
 
+mod mistakes;
+mod paths;
 mod schemas;
 mod values;
 
@@ -37,4 +39,20 @@ fn project(files: &[(&str, &str)]) -> Project {
 #[track_caller]
 fn task(config: &str, task: &str) -> Task {
     project(&[("config.yml", config), ("tasks/a.yml", task)]).tasks.remove(0)
+}
+
+/// Each mistake as `file:line [text] message => suggestion`.
+fn listed(loaded: &Loaded) -> Vec<String> {
+    let line = |Mistake { at, message, suggestion }: &Mistake| {
+        format!("{}:{} [{}] {message} => {suggestion}", at.file.path, at.line(), at.text())
+    };
+    loaded.mistakes.iter().map(line).collect()
+}
+
+#[track_caller]
+fn assert_one_mistake(root: &TempDir, expected: &str) {
+    let loaded = load_from(root);
+    let listed = listed(&loaded);
+    assert!(listed.len() == 1 && listed[0].contains(expected), "expected {expected:?} in {listed:#?}");
+    assert!(loaded.project.tasks.is_empty());
 }

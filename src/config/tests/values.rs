@@ -158,3 +158,12 @@ fn stray_files_do_no_harm_and_tasks_are_sorted_by_name() {
     files.extend([("config.yaml", CONFIG), ("tasks/a.yml", TASK), ("tasks/a-b.yaml", TASK), ("tasks/v1.2.YML", TASK)]);
     assert_eq!(project(&files).tasks.iter().map(|task| &task.name).collect::<Vec<_>>(), ["a", "a-b", "v1.2"]);
 }
+
+#[test]
+fn the_examples_of_the_manual_load() {
+    let manual = include_str!("../../../docs/configuration.md");
+    let mut examples = manual.split("```yaml").skip(1).filter_map(|rest| rest.split("```").next());
+    let (config, task) = (examples.next().unwrap(), examples.next().unwrap());
+    let project = project(&[("config.yml", config), ("tasks/a.yml", task), ("tasks/other-fix.patch", "+a\n")]);
+    assert_eq!(project.tasks[0].grader.timeout, Duration::from_mins(2));
+}

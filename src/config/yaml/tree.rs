@@ -106,11 +106,9 @@ impl Reader<'_> {
     }
 
     fn scalar(&self, text: String, style: TScalarStyle, start: usize) -> Node {
-        let (before, rest) = self.file.text.split_at(start);
+        let rest = &self.file.text[start..];
         let plain = style == TScalarStyle::Plain;
         let span = match style {
-            // The parser places an absent value at whatever follows it.
-            _ if plain && text.is_empty() => before.rfind(['-', ':']).map_or(start..start, |at| at..at + 1),
             _ if plain && !text.contains('\n') && rest.starts_with(&text) => start..start + text.len(),
             TScalarStyle::SingleQuoted | TScalarStyle::DoubleQuoted => start..start + quoted_length(rest),
             _ => start..start + rest.find('\n').unwrap_or(rest.len()),
@@ -127,9 +125,24 @@ impl Reader<'_> {
                     let span = self.collection(start, end, items.first().map(|item| &item.span));
                     return Some(Node { span, content: Content::List(items) });
                 }
-                (event, at) => items.push(self.node(event, at, level)?),
+                (event, at) => {
+                    let mut item = self.node(event, at, level)?;
+                    if item.span.is_empty() {
+                        item.span = self.bare_dash_before(at).unwrap_or(item.span);
+                    }
+                    items.push(item);
+                }
             }
         }
+    }
+
+    /// The parser places an empty entry at whatever follows it.
+    fn bare_dash_before(&self, next: usize) -> Option<Range<usize>> {
+        let text = &self.file.text;
+        let count = self.line_starts.partition_point(|&start| start <= next) - usize::from(next < text.len());
+        let content = |&start: &usize| (start, text[start..].split(['\n', '#']).next().unwrap_or_default().trim_end());
+        let (start, line) = self.line_starts[..count].iter().rev().map(content).find(|(_, line)| !line.is_empty())?;
+        line.ends_with('-').then(|| start + line.len() - 1..start + line.len())
     }
 
     fn map(&mut self, start: usize, level: usize) -> Option<Node> {
