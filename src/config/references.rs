@@ -1,5 +1,7 @@
 //! Checks and reads what a file refers to: revisions, patches, issue files and folders.
 
+use std::path::Path;
+
 use super::checker::Checker;
 use super::paths::{self, Fault, Found, MOST_DATA_BYTES};
 use super::yaml::{Spanned, Text, TextOr, nearest, quoted};
@@ -90,8 +92,7 @@ impl Checker<'_> {
         let path = path.trim_end_matches('/');
         let (folder, name) = path.split_at(path.rfind('/').map_or(0, |at| at + 1));
         let names = self.files.list(&paths::find(self.files, self.folder, folder).ok()?.path).ok()?;
-        let same_kind =
-            |other: &&str| *other != name && other.rsplit_once('.').unzip().1 == name.rsplit_once('.').unzip().1;
+        let same_kind = |other: &&str| Path::new(other).extension() == Path::new(name).extension();
         Some(format!("{folder}{}", nearest(name, names.iter().map(String::as_str).filter(same_kind))?))
     }
 

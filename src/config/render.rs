@@ -4,6 +4,9 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::Mistake;
 
+/// More than a snippet shows of a long line.
+const MOST_BYTES_AFTER: usize = 1000;
+
 /// One paragraph for each mistake, without colour and without a final newline.
 pub fn render_mistakes(mistakes: &[Mistake]) -> String {
     mistakes.iter().map(render).collect::<Vec<_>>().join("\n\n")
@@ -12,7 +15,7 @@ pub fn render_mistakes(mistakes: &[Mistake]) -> String {
 fn render(Mistake { at, message, suggestion }: &Mistake) -> String {
     let (before, after) = (&at.file.text[..at.span.start], &at.file.text[at.span.end..]);
     let before = visible(before.rsplit('\n').next().unwrap_or_default());
-    let after = visible(after.split('\n').next().unwrap_or_default());
+    let after = visible(after[..after.floor_char_boundary(MOST_BYTES_AFTER)].split('\n').next().unwrap_or_default());
     let text = visible(at.text());
     let snippet = Snippet::source(format!("{before}{text}{after}"))
         .path(visible(&at.file.path))

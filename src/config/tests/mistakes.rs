@@ -19,6 +19,8 @@ fn mistakes_in_the_yaml_itself() {
         ("grader: {ignore: [*slow]}", "Put text that starts with `*`"),
         ("grader:\n  hidden:\n    - **/*.py", "Put text that starts with `*`"),
         ("set: a: b", "put text that holds `: ` in quotes"),
+        ("```", "Remove the Markdown fence"),
+        ("set:\u{a0}a\nbad: b", "Replace the no-break spaces"),
         ("env:\n\tA: b", "Indent with spaces"),
         ("set: \"\\d\"", "Use single quotes"),
         ("bad: [a,\n\n", ":4 [bad:] not valid YAML"),

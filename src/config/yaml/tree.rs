@@ -205,6 +205,10 @@ impl Reader<'_> {
         let start = if start < text.len() { start } else { text.rfind('\n').map_or(0, |at| at + 1) };
         let suggestion = match error.info() {
             _ if text[start..].starts_with(['*', '&', '!']) => QUOTE_IT,
+            _ if text[start..].starts_with("```") => "Remove the Markdown fence around the YAML.",
+            _ if [":\u{a0}", "\n\u{a0}", "-\u{a0}"].iter().any(|pasted| text.contains(pasted)) => {
+                "Replace the no-break spaces (U+00A0) in this file with plain spaces."
+            }
             info if info.contains("tab") => "Indent with spaces.",
             info if info.contains("escape") => "Use single quotes around text that has backslashes.",
             info if info.contains("mapping values") => "Check the indentation, and put text that holds `: ` in quotes.",
