@@ -1,6 +1,10 @@
 //! Black-box tests with real test runners and package registries. A missing tool fails its tests.
 //!
-//! Run them with `cargo test --features real-tools --test tools`.
+//! Run them with `cargo test --test tools`, or with `.ci/run tools`, which installs the tools first.
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod act;
+mod action;
+mod corpus;

@@ -1,0 +1,143 @@
+//! Runs a copy of the action under `act`, with a folder in place of GitHub's cache.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Isolation, Output, Repo};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// One repository's view of GitHub: the action that its workflow uses, and the cache that its jobs share.
+pub struct GitHub {
+    pub action: Repo,
+}
+
+/// A finished job. Its files are the ones that [`LAST_STEP`] kept.
+pub struct Job {
+    pub log: Output,
+    checkout: Repo,
+}
+
+const LAST_STEP: &str = r#"echo "$OUTPUTS" >"$KEPT/outputs"; env >"$KEPT/env"
+if [[ -n $REPORT ]]; then cp "$REPORT" "$KEPT/report"; fi"#;
+
+impl GitHub {
+    pub fn new() -> Self {
+        let action = Repo::without_git(Isolation::Auto);
+        let source = ["action.yml", ".github"].map(|name| Path::new(ROOT).join(name));
+        Output::of(action.command("cp").arg("-R").args(source).arg(".")).exits(0);
+        action.write(".github/releases.txt", "");
+        fs::create_dir(action.outside("store")).unwrap();
+        Self { action }
+    }
+
+    /// Runs a job with the step and these inputs, in a new depth-1 clone of `origin`.
+    pub fn job(&self, event: &str, origin: &Repo, inputs: Value) -> Job {
+        let checkout = origin.clone_with(&["--depth=1", "--no-tags"]);
+        let kept =
+            json!({"OUTPUTS": "${{ toJSON(steps.orbi.outputs) }}", "REPORT": "${{ steps.orbi.outputs.report }}"});
+        let workflow = json!({"name": "gate", "on": event, "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": [
+            {"uses": "actions/checkout@v7"},
+            {"id": "orbi", "uses": "OWNER/orbi@v0", "with": inputs},
+            {"if": "always()", "run": LAST_STEP, "env": kept},
+        ]}}});
+        fs::write(checkout.outside("workflow.yml"), workflow.to_string()).unwrap();
+        fs::write(checkout.outside("event.json"), payload(event, &checkout.id("HEAD")).to_string()).unwrap();
+
+        let mut act = without_network(&checkout);
+        act.env_remove("ORBI_CACHE_DIR").env("ACT_DISABLE_VERSION_CHECK", "1");
+        act.args([event, "--json", "--workflows=../workflow.yml", "--eventpath=../event.json"]);
+        act.args(["--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-", "--action-offline-mode"]);
+        act.args(["--no-cache-server", "--cache-server-addr=127.0.0.1", "--artifact-server-addr=127.0.0.1"]);
+        act.args(["--secret=GITHUB_TOKEN=dummy-token", "--env=RUNNER_ENVIRONMENT=self-hosted"]);
+        act.arg(format!("--env=CACHE_STORE={}", self.action.outside("store").display()));
+        act.arg(format!("--env=KEPT={}", checkout.outside("").display()));
+        act.arg(format!("--local-repository=OWNER/orbi@v0={}", self.action.dir().display()));
+        act.arg(format!("--local-repository=actions/cache@{}={ROOT}/testdata/actions/cache", self.cache_commit()));
+        Job { log: Output::of(&mut act), checkout }
+    }
+
+    /// One of the action's scripts, as a step on Linux would start it.
+    pub fn script(&self, name: &str) -> Command {
+        let mut script = self.action.command(self.action.dir().join(".github/scripts").join(name).to_str().unwrap());
+        script.env("RUNNER_OS", "Linux").env("RUNNER_ARCH", "X64");
+        script
+    }
+
+    /// The cache entries whose keys have this prefix. Each is a tar file.
+    pub fn saved(&self, prefix: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.action.outside("store")).unwrap().map(Result::unwrap);
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix))
+            .map(|entry| entry.path())
+            .collect()
+    }
+
+    fn cache_commit(&self) -> String {
+        self.action.read("action.yml").split_once("actions/cache/restore@").unwrap().1[..40].to_owned()
+    }
+}
+
+impl Job {
+    pub fn outputs(&self) -> Value {
+        serde_json::from_str(&self.kept("outputs")).unwrap()
+    }
+
+    /// The file that the output `report` named.
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.kept("report")).unwrap()
+    }
+
+    /// The environment of the step after the action.
+    pub fn later_environment(&self) -> String {
+        self.kept("env")
+    }
+
+    /// The workflow commands of one name that the runner obeyed.
+    pub fn commands(&self, name: &str) -> Vec<Value> {
+        let lines = self.log.stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        lines.filter(|line| line["command"] == name).collect()
+    }
+
+    #[track_caller]
+    pub fn green(self) -> Self {
+        Self { log: self.log.exits(0), ..self }
+    }
+
+    #[track_caller]
+    pub fn red(self) -> Self {
+        Self { log: self.log.exits(1).says("Job failed"), ..self }
+    }
+
+    fn kept(&self, name: &str) -> String {
+        fs::read_to_string(self.checkout.outside(name)).unwrap()
+    }
+}
+
+/// `act` is told to stay offline. A network namespace, where there is one, holds it to that.
+fn without_network(checkout: &Repo) -> Command {
+    let unshare = |program| {
+        let mut unshare = checkout.command("unshare");
+        unshare.args(["--map-current-user", "--net", program]);
+        unshare
+    };
+    let works = unshare("true").output().is_ok_and(|output| output.status.success());
+    if works { unshare("act") } else { checkout.command("act") }
+}
+
+/// An event that changes nothing: `commit` is both its base and its head.
+fn payload(event: &str, commit: &str) -> Value {
+    let side = |branch: &str| json!({"ref": branch, "sha": commit});
+    match event {
+        "pull_request" => {
+            json!({"number": 1, "pull_request": {"number": 1, "base": side("main"), "head": side("topic")}})
+        }
+        "merge_group" => {
+            json!({"merge_group": {"base_ref": "refs/heads/main", "base_sha": commit, "head_sha": commit}})
+        }
+        _ => json!({"ref": "refs/heads/main", "before": commit, "after": commit}),
+    }
+}
