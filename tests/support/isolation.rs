@@ -36,6 +36,11 @@ pub fn layers_available() -> bool {
 /// Runs `test` on copies, and then on layers where the machine has them.
 pub fn in_both_modes(test: impl Fn(Isolation)) {
     test(Isolation::Copy);
+    in_layers(test);
+}
+
+/// Runs `test`, of something that copies cannot promise, where the machine has layers.
+pub fn in_layers(test: impl Fn(Isolation)) {
     if layers_available() {
         test(Isolation::Layers);
     }

@@ -6,8 +6,10 @@ mod isolation;
 mod orbi;
 mod output;
 mod repo;
+mod server;
 
-pub use isolation::{Isolation, in_both_modes, layers_available};
+pub use isolation::{Isolation, in_both_modes, in_layers, layers_available};
 pub use orbi::{BINARY, Orbi, sealed};
 pub use output::{Output, strings};
 pub use repo::Repo;
+pub use server::{Server, assert_closed};

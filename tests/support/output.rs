@@ -93,18 +93,26 @@ impl Output {
         self.json()["tasks"][0].clone()
     }
 
+    #[track_caller]
+    pub fn task_named(&self, name: &str) -> Value {
+        named(&self.json()["tasks"], name)
+    }
+
     /// The row of the only task for one revision.
     #[track_caller]
     pub fn revision(&self, name: &str) -> Value {
-        let task = self.task();
-        let row = task["revisions"].as_array().unwrap().iter().find(|row| row["name"] == name);
-        row.expect("a row for the revision").clone()
+        named(&self.task()["revisions"], name)
     }
 
     /// The distinct codes of the only task's `"problems"` or `"warnings"`, sorted.
     #[track_caller]
     pub fn codes(&self, kind: &str) -> Vec<String> {
-        let task = self.task();
+        self.codes_of(self.task()["name"].as_str().unwrap(), kind)
+    }
+
+    #[track_caller]
+    pub fn codes_of(&self, task: &str, kind: &str) -> Vec<String> {
+        let task = self.task_named(task);
         let mut codes = strings(&task[kind].as_array().unwrap().iter().map(|found| found["code"].clone()).collect());
         codes.dedup();
         codes
@@ -130,6 +138,12 @@ impl fmt::Display for Output {
         let Self { invocation, code, stdout, stderr } = self;
         writeln!(out, "$ {invocation}\n{stderr}{stdout}exit code: {code:?}")
     }
+}
+
+#[track_caller]
+fn named(array: &Value, name: &str) -> Value {
+    let found = array.as_array().unwrap().iter().find(|item| item["name"] == name);
+    found.unwrap_or_else(|| panic!("nothing is named {name:?}")).clone()
 }
 
 /// A JSON array of strings, sorted.
