@@ -1,0 +1,1 @@
+//! Tests of the readers, through their public interface.
