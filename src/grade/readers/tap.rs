@@ -92,7 +92,7 @@ impl Parser {
             Line::Version | Line::Comment(_) | Line::Other => {}
             _ if depth > MAX_DEPTH => findings.cut_off(format!("subtests nest more than {MAX_DEPTH} deep")),
             Line::Subtest(name) => {
-                self.tape = Tape::No;
+                (self.tape, self.saw_tap) = (Tape::No, true);
                 if findings.hold(name) {
                     self.enter(depth, findings).heading = Some(tap_line::unescaped(name));
                 }
@@ -194,8 +194,10 @@ impl Parser {
     /// Decides what the pending result is, now that a line at `next_depth` follows it.
     fn settle(&mut self, next_depth: usize, findings: &mut Findings) {
         let Some(mut result) = self.pending.take() else { return };
+        // A name may end in a brace too, but not after a duration.
+        let opens = next_depth > result.depth || result.entry.name.contains("# time=");
         match result.as_opener.take() {
-            Some((name, status)) if next_depth > result.depth && result.children.is_none() => {
+            Some((name, status)) if opens && result.children.is_none() => {
                 (result.entry.name, result.entry.status, result.suite) = (name, status, true);
                 self.levels.push(Level { opener: Some(Box::new(result)), ..Level::default() });
             }

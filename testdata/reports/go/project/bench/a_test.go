@@ -1,0 +1,7 @@
+package bench
+
+import "testing"
+
+func TestFirst(t *testing.T) {}
+
+func BenchmarkLoop(b *testing.B) {}

@@ -1,0 +1,7 @@
+package initpanics
+
+import "testing"
+
+func init() { panic("now") }
+
+func TestNeverRuns(t *testing.T) {}

@@ -1,0 +1,5 @@
+package unbuildable
+
+import "testing"
+
+func TestNeverRuns(t *testing.T) { absent() }

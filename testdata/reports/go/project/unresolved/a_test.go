@@ -1,0 +1,3 @@
+package unresolved
+
+import _ "example.com/m/absent"

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.017" timestamp="2027-01-02T17:31:29.306099+00:00" hostname="host"><testcase classname="test_flaky" name="test_second_time" time="0.000" /></testsuite></testsuites>

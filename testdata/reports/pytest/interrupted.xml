@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.165" timestamp="2027-01-02T17:31:28.938715+00:00" hostname="host"><testcase classname="test_exits" name="test_first" time="0.000" /><testcase time="0.000" /></testsuite></testsuites>

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.014" timestamp="2027-01-02T17:31:28.224806+00:00" hostname="host" /></testsuites>

@@ -1,0 +1,5 @@
+from os import absent
+
+
+def test_never_runs():
+    assert absent
