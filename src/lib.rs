@@ -2,6 +2,13 @@
 //!
 //! `docs/architecture.md` maps the modules.
 
+pub mod cli;
 pub mod config;
+pub mod git;
 pub mod grade;
+pub mod process;
 pub mod report;
+pub mod sandbox;
+mod unusable;
+
+pub use unusable::Unusable;

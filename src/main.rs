@@ -1,1 +1,5 @@
-fn main() {}
+//! The `orbi` program.
+
+fn main() -> std::process::ExitCode {
+    orbi::cli::main()
+}

@@ -86,6 +86,13 @@ pub struct Task {
     pub grader: Grader,
 }
 
+impl Task {
+    /// The base, then the known-bads, then the known-goods.
+    pub fn revisions(&self) -> impl Iterator<Item = &Revision> {
+        [&self.base].into_iter().chain(&self.bad).map(|bad| &bad.revision).chain(&self.good)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Revision {
     /// As the user wrote it: a git revision, or a patch's path.

@@ -1,6 +1,34 @@
 //! Trials, test reports, verdicts and calibration.
+//!
+//! A [`Plan`] is a task with its trees. A [`Rig`] runs them in a [`Lab`], and pure functions judge what it saw.
 
+mod assessment;
+mod batch;
+mod cache;
+mod calibration;
+mod findings;
+mod hidden;
+mod key;
+mod lab;
+mod plan;
 pub mod readers;
 mod result;
+mod rig;
+mod runner_keys;
+mod score;
+mod secrets;
+mod setups;
+mod standard;
+mod trial;
+mod verdict;
 
+pub use batch::{Attempted, Planned};
+pub use cache::{Cache, CacheUsage};
+pub use calibration::{Calibrated, Calibration};
+pub use findings::{quoted, some_of};
+pub use hidden::configures_runner;
+pub use key::Key;
+pub use lab::{Activity, IsolationChoice, Lab, LabOptions, Sources};
+pub use plan::{Plan, Subject, Unplanned};
 pub use result::*;
+pub use rig::Rig;

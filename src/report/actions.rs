@@ -43,6 +43,16 @@ impl Step {
             send(&Annotation::new(&format!("{error:#}")).command("warning"));
         }
     }
+
+    /// For a command that ended before it had a result.
+    pub fn fail(self, message: &str, conclusion: Conclusion) {
+        drop(self.pause);
+        send(&Annotation::new(message).command("error"));
+        let outputs = format!("ok=false\nconclusion={}\n", conclusion_name(conclusion));
+        if let Some(Err(error)) = self.outputs.map(|path| append(&path, &outputs)) {
+            send(&Annotation::new(&format!("{error:#}")).command("warning"));
+        }
+    }
 }
 
 struct Pause {
@@ -80,18 +90,21 @@ fn save_report(document: &Document, folder: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// No value holds user text, so each fits the one-line form.
-fn outputs(document: &Document, report: &Path) -> String {
-    let counts = document.counts();
-    let conclusion = match document.conclusion() {
+fn conclusion_name(conclusion: Conclusion) -> &'static str {
+    match conclusion {
         Conclusion::Held => "held",
         Conclusion::Against => "against",
         Conclusion::BadUsage => "bad-usage",
         Conclusion::Undecided => "undecided",
-    };
+    }
+}
+
+/// No value holds user text, so each fits the one-line form.
+fn outputs(document: &Document, report: &Path) -> String {
+    let counts = document.counts();
     let mut values = vec![
         ("ok", document.ok().to_string()),
-        ("conclusion", conclusion.to_owned()),
+        ("conclusion", conclusion_name(document.conclusion()).to_owned()),
         ("tasks", counts.tasks.to_string()),
         ("calibrated", counts.calibrated.to_string()),
         ("problems", counts.problems.to_string()),

@@ -29,7 +29,12 @@ pub fn json(document: &Document) -> String {
         Document::Score(score) => json!(score),
         Document::Mistakes(mistakes) => json!({"mistakes": mistakes.iter().map(mistake).collect::<Value>()}),
     };
-    escape(&format!("{:#}\n", json!(Envelope { version: VERSION, ok: document.ok(), body })))
+    json_of(document.ok(), &body)
+}
+
+/// The fields of `data`, beside the version and `ok`.
+pub fn json_of(ok: bool, data: &impl Serialize) -> String {
+    escape(&format!("{:#}\n", json!(Envelope { version: VERSION, ok, body: json!(data) })))
 }
 
 fn mistake(mistake: &Mistake) -> Value {

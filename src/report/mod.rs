@@ -14,6 +14,7 @@ mod wording;
 
 pub use document::{Document, Gate};
 pub use inert::plain;
-pub use json::json;
+pub use json::{json, json_of};
 pub use markdown::markdown;
 pub use terminal::terminal;
+pub use wording::count;

@@ -1,0 +1,115 @@
+//! The command line. Each command has a file that parses, calls and prints.
+
+mod cache;
+mod calibrate;
+mod check;
+mod console;
+mod demo;
+mod doctor;
+mod options;
+mod project;
+mod score;
+mod shell;
+mod validate;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{ArgAction, Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+
+use self::console::{Console, Format};
+use crate::process::supervisor;
+use crate::{Unusable, sandbox};
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 all held, 1 a verdict went against, 2 bad usage or configuration, 3 could not decide.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXIT_CODES, max_term_width = 100)]
+pub struct Cli {
+    /// Run as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+    /// Log each setup and trial; twice, each git command too
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    verbose: u8,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prove each grader: the base and every known-bad fail, every known-good passes
+    Calibrate(calibrate::Args),
+    /// The gate for a pull request
+    Check(check::Args),
+    /// Calibrate a task if needed, then grade a candidate
+    Score(score::Args),
+    /// Report every mistake in .orbi/, without running anything
+    Validate(validate::Args),
+    /// Open the workspace of a trial
+    Shell(shell::Args),
+    /// Say how trials are isolated on this machine, and how to get better
+    Doctor(doctor::Args),
+    /// Show or clear the cache
+    Cache(cache::Args),
+    /// See a grader calibrated and another caught, on a small built-in repository
+    Demo(demo::Args),
+}
+
+impl Command {
+    async fn run(self, console: &Console) -> Result<ExitCode> {
+        match self {
+            Self::Calibrate(args) => args.run(console).await,
+            Self::Check(args) => args.run(console).await,
+            Self::Score(args) => args.run(console).await,
+            Self::Validate(args) => args.run(console).await,
+            Self::Shell(args) => args.run(console).await,
+            Self::Doctor(args) => args.run(console).await,
+            Self::Cache(args) => args.run(console),
+            Self::Demo(args) => args.run(console).await,
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == supervisor::ARGUMENT) {
+        return sandbox::supervise();
+    }
+    let cli = Cli::parse();
+    let console = Console::new(cli.format, cli.verbose);
+    run(cli, &console).unwrap_or_else(|error| console.fail(&error))
+}
+
+fn run(cli: Cli, console: &Console) -> Result<ExitCode> {
+    if let Some(folder) = &cli.directory {
+        let missing =
+            |error| Unusable::new(format!("cannot enter {}: {error}", folder.display()), "Pass `-C` a folder.");
+        std::env::set_current_dir(folder).map_err(missing)?;
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+    let outcome = runtime.block_on(async {
+        // Dropping the command ends its processes and removes its workspaces.
+        tokio::select! {
+            biased;
+            number = stop_signal() => Ok(ExitCode::from(128 + number? as u8)),
+            outcome = cli.command.run(console) => outcome,
+        }
+    });
+    // A fetch that is under way is not waited for.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn stop_signal() -> Result<i32> {
+    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+    let mut signals = kinds.into_iter().map(signal).collect::<Result<Vec<_>, _>>()?;
+    let (_, index, _) =
+        futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+    Ok(kinds[index].as_raw_value())
+}

@@ -1,0 +1,109 @@
+//! The flags that several commands share.
+
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::str::FromStr;
+
+use anyhow::Result;
+
+use super::console::Console;
+use crate::config::{CalibrationSettings, Mode, Task};
+use crate::grade::{Cache, IsolationChoice, Lab, LabOptions, Sources};
+
+#[derive(clap::Args)]
+pub struct CacheOptions {
+    /// Where trials, setups and fetched commits are kept [default: orbi in the user's cache folder]
+    #[arg(long, global = true, env = "ORBI_CACHE_DIR", value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+    /// Read nothing from the cache and keep nothing
+    #[arg(long)]
+    no_cache: bool,
+}
+
+impl CacheOptions {
+    pub fn folder(&self) -> Result<Option<PathBuf>> {
+        (!self.no_cache).then(|| self.cache_dir.clone().map_or_else(Cache::default_folder, Ok)).transpose()
+    }
+}
+
+#[derive(clap::Args)]
+pub struct RunOptions {
+    /// How many setups and trials run at once [default: the cores; 1 without layers]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How trials are kept apart from each other and from this machine
+    #[arg(long, value_enum, default_value = "auto")]
+    isolation: IsolationChoice,
+    #[command(flatten)]
+    pub cache: CacheOptions,
+}
+
+impl RunOptions {
+    pub async fn lab(&self, sources: Sources, console: &Console) -> Result<Rc<Lab>> {
+        let lab = self.quiet_lab(sources, console).await?;
+        if lab.fallback.is_some() {
+            tracing::warn!(
+                "namespaces are unavailable, so trials run in plain copies and can reach the network and your files; \
+                 `orbi doctor` says how to get layers"
+            );
+        }
+        Ok(Rc::new(lab))
+    }
+
+    /// Says nothing of a fall back to copies.
+    pub async fn quiet_lab(&self, sources: Sources, console: &Console) -> Result<Lab> {
+        Lab::new(sources, LabOptions { jobs: self.jobs, isolation: self.isolation, activity: console.activity() }).await
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CalibrationOptions {
+    /// How often each revision is tried, to find unstable tests [default: calibration.repeat, or 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    repeat: Option<u32>,
+    /// What a part of the fix that no test notices counts as [default: calibration.probes, or warn]
+    #[arg(long, value_enum, value_name = "MODE")]
+    probes: Option<Mode>,
+}
+
+impl CalibrationOptions {
+    pub fn over(&self, configured: CalibrationSettings) -> CalibrationSettings {
+        CalibrationSettings {
+            repeat: self.repeat.and_then(NonZeroU32::new).unwrap_or(configured.repeat),
+            probes: self.probes.unwrap_or(configured.probes),
+        }
+    }
+}
+
+/// One of several jobs that split the tasks between them.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let shard = numbers.map(|(index, count)| Self { index, count });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or("write I/N with I from 1 to N, such as 2/4")
+    }
+}
+
+impl Shard {
+    /// Even shares, in which tasks with one setup are neighbours.
+    pub fn select(self, mut tasks: Vec<Task>) -> Vec<Task> {
+        let setup = |task: &Task| task.environment.setup.as_ref().map(|setup| setup.run.clone());
+        tasks.sort_by_cached_key(|task| (task.repo.as_ref().map(|repo| repo.value.clone()), setup(task)));
+        let boundary = |index: usize| (index as u128 * tasks.len() as u128).div_ceil(self.count as u128) as usize;
+        let mut share: Vec<_> = tasks.drain(boundary(self.index - 1)..boundary(self.index)).collect();
+        share.sort_by(|a, b| a.name.cmp(&b.name));
+        share
+    }
+}

@@ -1,0 +1,35 @@
+//! Revisions, trees and diffs. The user's repository is only read: all that orbi makes or fetches goes to a [`Store`].
+
+mod checkout;
+mod cli;
+mod diff;
+mod example;
+mod lay_out;
+mod lfs;
+mod objects;
+mod patch;
+mod remote;
+mod resolve;
+mod store;
+mod submodules;
+mod synthetic;
+
+pub use checkout::Checkout;
+pub use diff::{Change, Difference};
+pub use example::create_repository;
+pub use gix::bstr::{BStr, BString, ByteSlice};
+pub use objects::{Commit, Entry, Kind, Tree};
+pub use resolve::Version;
+pub use store::{Origin, Store};
+pub use synthetic::Snapshot;
+
+/// A path in a tree, as the file system takes it.
+pub fn as_path(path: &[u8]) -> &std::path::Path {
+    use std::os::unix::ffi::OsStrExt;
+    std::ffi::OsStr::from_bytes(path).as_ref()
+}
+
+/// The folders that lead to `path`, outermost first.
+pub fn folders_above(path: &[u8]) -> impl Iterator<Item = &BStr> {
+    path.find_iter("/").map(|end| path[..end].as_bstr())
+}

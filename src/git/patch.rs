@@ -1,0 +1,83 @@
+//! Patches and uncommitted work, as trees.
+
+use std::fs;
+
+use anyhow::{Context, Result, bail};
+use gix::bstr::ByteSlice;
+
+use super::cli::Git;
+use super::{Store, Tree, Version};
+use crate::Unusable;
+
+/// A file for git to use as its index.
+struct ScratchIndex(tempfile::TempDir);
+
+impl ScratchIndex {
+    fn new(store: &Store) -> Result<Self> {
+        Ok(Self(tempfile::tempdir_in(store.path(""))?))
+    }
+
+    fn file(&self) -> std::path::PathBuf {
+        self.0.path().join("index")
+    }
+
+    fn git(&self, git: Git) -> Git {
+        git.env("GIT_INDEX_FILE", self.file())
+    }
+
+    fn tree(&self, store: &Store) -> Result<Tree> {
+        // A partial or sparse clone lacks files here, which are fetched later.
+        self.git(store.git()).args(["write-tree", "--missing-ok"]).text()?.try_into()
+    }
+}
+
+impl Store {
+    /// Applies `patch` exactly or not at all; then the error is an [`Unusable`]. An empty patch changes nothing.
+    pub fn apply(&self, base: Version, patch: &[u8]) -> Result<Version> {
+        let patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch);
+        if patch.trim().is_empty() {
+            return Ok(base);
+        }
+        let moves_submodule =
+            patch.contains_str("\n+Subproject commit ") || patch.contains_str("\n-Subproject commit ");
+        let tree = if moves_submodule { self.tree_of(base.commit)? } else { base.tree };
+        let index = ScratchIndex::new(self)?;
+        index.git(self.git()).args(["read-tree", &tree.to_string()]).text()?;
+
+        // Editors and JSON drop a patch's last newline, and git takes the patch for corrupt.
+        let patch = [patch, if patch.ends_with(b"\n") { b"" } else { b"\n" }].concat();
+        let apply = ["-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-"];
+        if let Err(error) = index.git(self.git()).args(apply).bytes(&patch) {
+            let suggestion = match patch.lines_with_terminator().all(|line| line.ends_with(b"\r\n")) {
+                true => "Every line of it ends in CRLF. Save it with LF, and mark it `-text` in .gitattributes.",
+                false => "Make it against the task's base, with `git diff --binary BASE`.",
+            };
+            let message = format!("the patch does not apply to the base: {}", error.to_string().replace('\n', "; "));
+            bail!(Unusable { message: message.replace("error: ", ""), suggestion: suggestion.to_owned() });
+        }
+        Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..base })
+    }
+
+    /// A patch that [`Self::apply`] turns from one tree into the other.
+    pub fn patch(&self, from: Tree, to: Tree) -> Result<Vec<u8>> {
+        let options = ["-p", "--binary", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"];
+        self.git().args(["diff-tree"]).args(options).args([from.to_string(), to.to_string()]).bytes(b"")
+    }
+
+    /// The checkout as it is on disk: tracked files and new ones, less what git ignores.
+    pub fn working_tree(&self) -> Result<Version> {
+        let checkout =
+            self.checkout().context("the task's code is in another repository, which has no working tree")?;
+        let head = self.resolve("HEAD")?;
+        let index = ScratchIndex::new(self)?;
+        if checkout.index_file().exists() {
+            fs::copy(checkout.index_file(), index.file())?;
+            // git re-reads the files that are as new as the index, so the copy has to keep its time.
+            fs::File::open(index.file())?.set_modified(checkout.index_file().metadata()?.modified()?)?;
+        }
+        let git = index.git(checkout.git()).env("GIT_OBJECT_DIRECTORY", self.path("made.git/objects"));
+        let lfs_storage = [("lfs.storage".to_owned(), self.path("lfs").display().to_string())];
+        git.settings(&lfs_storage).args(["add", "--all"]).text().context("cannot read the working tree")?;
+        Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..head })
+    }
+}

@@ -1,0 +1,122 @@
+//! Laying a grader over a revision: its hidden files, and what configures the test runner.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+
+use super::runner_keys;
+use crate::config::{FOLDER, FileKind, Grader, PathGlobs};
+use crate::git::{BString, Change, Entry, Kind, Store, Tree, as_path};
+
+/// Files that can change which tests run or how they are reported. They always come from the grader.
+#[rustfmt::skip]
+const RUNNER_FILES: &[&str] = &[
+    "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "sitecustomize.py", "usercustomize.py",
+    "sitecustomize", "usercustomize", "noxfile.py",
+    "jest.config.*", "jest.setup.*", "jest-preset.*", "setupTests.*", "vitest.config.*", "vitest.setup.*",
+    "vitest.workspace.*", ".mocharc", ".mocharc.*", "mocha.opts", "ava.config.*", ".taprc", "karma.conf.*",
+    "node.config.json", ".npmrc", ".cargo/config", ".cargo/config.toml", ".config/nextest.toml", ".mvn", "go.work",
+];
+
+/// Files that load before the tests or stand in for the runner. A revision may edit those that the project has, and add none.
+#[rustfmt::skip]
+const PLANTED_FILES: &[&str] = &[
+    "node_modules", ".venv", "site-packages", "__pycache__", "*.pyc", "*.pth", "*.dist-info", "*.egg-info",
+    "pytest.py", "pytest/__init__.py", "pytest/__main__.py", "_pytest", "pluggy.py", "pluggy/__init__.py", "unittest.py",
+    "unittest/__init__.py", "unittest/__main__.py",
+];
+
+fn at_any_depth(names: &[&str]) -> PathGlobs {
+    PathGlobs::new(names.iter().map(|name| format!("**/{name}"))).expect("the patterns are fixed")
+}
+
+/// Whether every trial takes this path from the grader, whatever the task.
+pub fn configures_runner(path: &[u8]) -> bool {
+    static GLOBS: LazyLock<PathGlobs> = LazyLock::new(|| at_any_depth(RUNNER_FILES));
+    GLOBS.matches(as_path(path))
+}
+
+fn could_be_planted(path: &[u8]) -> bool {
+    static GLOBS: LazyLock<PathGlobs> = LazyLock::new(|| at_any_depth(PLANTED_FILES));
+    GLOBS.matches(as_path(path))
+}
+
+/// Tasks name the fix, so no workspace has them.
+pub(super) fn without_tasks(store: &Store, tree: Tree) -> Result<Tree> {
+    match store.entry(tree, FOLDER)? {
+        Some(_) => store.edit(tree, &[(FOLDER.into(), None)]),
+        None => Ok(tree),
+    }
+}
+
+/// A grader's files, ready to be laid over any tree.
+pub(super) struct Hidden {
+    store: Store,
+    globs: Vec<PathGlobs>,
+    /// Supplies the hidden files.
+    from: Tree,
+    /// Trees whose files are the project's own.
+    known: Vec<Tree>,
+    overlay: Vec<(BString, Option<Entry>)>,
+}
+
+impl Hidden {
+    pub fn new(store: &Store, grader: &Grader, from: Tree, known: Vec<Tree>) -> Result<Self> {
+        let overlay = grader.files.iter().map(|file| {
+            let kind = match file.kind {
+                FileKind::Plain => Kind::Blob,
+                FileKind::Executable => Kind::BlobExecutable,
+                FileKind::Symlink => Kind::Link,
+            };
+            Ok((file.path.as_str().into(), Some(store.write(kind, &file.content)?)))
+        });
+        Ok(Self {
+            store: store.clone(),
+            globs: grader.hidden.iter().map(|hidden| hidden.value.clone()).chain([grader.protect.clone()]).collect(),
+            from: without_tasks(store, from)?,
+            known,
+            overlay: overlay.collect::<Result<_>>()?,
+        })
+    }
+
+    /// `tree` must have no `.orbi/`.
+    pub fn lay_over(&self, tree: Tree) -> Result<Tree> {
+        let mut edits = Vec::new();
+        for change in self.store.changes(tree, self.from)? {
+            let entry = self.entry_for(&change)?;
+            if entry != change.before {
+                edits.push((change.path, entry));
+            }
+        }
+        self.store.edit(self.store.edit(tree, &edits)?, &self.overlay)
+    }
+
+    /// Whether the base or a known-good has a file at `path`.
+    pub fn is_known(&self, path: &[u8]) -> Result<bool> {
+        for &tree in &self.known {
+            if self.store.entry(tree, path)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// What a trial has at a path where the revision (`before`) differs from the grader's source (`after`).
+    fn entry_for(&self, Change { path, before, after }: &Change) -> Result<Option<Entry>> {
+        if self.globs.iter().any(|globs| globs.matches(as_path(path))) || configures_runner(path) {
+            return Ok(*after);
+        }
+        if after.is_none() && could_be_planted(path) && !self.is_known(path)? {
+            return Ok(None);
+        }
+        let Some(manifest) = runner_keys::Manifest::at(path) else { return Ok(*before) };
+        if [before, after].into_iter().flatten().any(|entry| !entry.is_file()) {
+            return Ok(*after);
+        }
+        let text = |entry: &Option<Entry>| entry.map(|entry| self.store.read(entry)).transpose();
+        Ok(match manifest.reset(text(before)?.as_deref(), text(after)?.as_deref()) {
+            Some(text) => Some(self.store.write(before.map_or(Kind::Blob, |entry| entry.kind), text.as_bytes())?),
+            None => *before,
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! A task with every revision turned into the tree that its trial runs on.
+
+use anyhow::Result;
+
+use super::hidden::{Hidden, without_tasks};
+use crate::Unusable;
+use crate::config::{Location, Mistake, Revision, Source, Task};
+use crate::git::{BString, Commit, Store, Tree, Version, as_path};
+
+/// One revision or candidate, ready for a trial.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    /// The commit that it is, or that it was made on.
+    pub commit: Commit,
+    /// Its own files, less `.orbi/`.
+    pub own: Tree,
+    /// Those files under the grader's.
+    pub tree: Tree,
+}
+
+pub struct Plan {
+    pub task: Task,
+    pub store: Store,
+    /// The base as git has it, which patches apply to.
+    pub base_version: Version,
+    /// In the order of [`Task::revisions`].
+    pub subjects: Vec<Subject>,
+    hidden: Hidden,
+}
+
+pub enum Unplanned {
+    Mistakes(Vec<Mistake>),
+    /// Such as a remote that cannot be reached.
+    Failed(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Unplanned {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Unplanned {
+    /// An [`Unusable`] is a mistake at the place that led to it.
+    pub fn at(at: &Location, error: anyhow::Error) -> Self {
+        match error.downcast() {
+            Ok(Unusable { message, suggestion }) => {
+                Self::Mistakes(vec![Mistake { at: at.clone(), message, suggestion }])
+            }
+            Err(error) => Self::Failed(error),
+        }
+    }
+}
+
+impl Plan {
+    /// Fetches what is missing, so it blocks.
+    pub fn new(task: Task, store: Store) -> Result<Self, Unplanned> {
+        let revisions: Vec<_> = task.revisions().chain(&task.grader.from).collect();
+        let versions = resolve_all(&store, &revisions)?;
+        let (own, first_good) = (task.revisions().count(), 1 + task.bad.len());
+        let (from_name, from) = match &task.grader.from {
+            Some(from) => (&from.name, versions[own].tree),
+            None => (&task.good[0].name, versions[first_good].tree),
+        };
+        require_hidden_files(&store, &task, from, from_name)?;
+
+        let known = [&versions[..1], &versions[first_good..]].concat().iter().map(|version| version.tree).collect();
+        let hidden = Hidden::new(&store, &task.grader, from, known)?;
+        let mut plan = Self { base_version: versions[0], subjects: Vec::new(), hidden, store, task };
+        let subjects =
+            plan.task.revisions().zip(versions).map(|(revision, version)| plan.subject(&revision.name, version));
+        plan.subjects = subjects.collect::<Result<_>>()?;
+        Ok(plan)
+    }
+
+    pub fn subject(&self, name: &str, version: Version) -> Result<Subject> {
+        let own = without_tasks(&self.store, version.tree)?;
+        Ok(Subject { name: name.to_owned(), commit: version.commit, own, tree: self.hidden.lay_over(own)? })
+    }
+
+    pub fn base(&self) -> &Subject {
+        &self.subjects[0]
+    }
+
+    /// The first known-good.
+    pub fn good(&self) -> &Subject {
+        &self.subjects[self.first_good()]
+    }
+
+    pub(super) fn first_good(&self) -> usize {
+        1 + self.task.bad.len()
+    }
+
+    /// The files of `subject` that neither the base nor any known-good has.
+    pub(super) fn new_files(&self, subject: &Subject) -> Result<Vec<BString>> {
+        let mut new = Vec::new();
+        for change in self.store.changes(self.base().tree, subject.tree)? {
+            if change.before.is_none() && !self.hidden.is_known(&change.path)? {
+                new.push(change.path);
+            }
+        }
+        Ok(new)
+    }
+
+    /// The paths that `subject` changed from the base, and that the grader replaced or dropped.
+    pub(super) fn overridden(&self, subject: &Subject) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for change in self.store.changes(self.base().own, subject.own)? {
+            if self.store.entry(subject.tree, &change.path)?.filter(|entry| entry.as_tree().is_none()) != change.after {
+                paths.push(change.path.to_string());
+            }
+        }
+        Ok(paths)
+    }
+}
+
+/// Every revision's version, or the mistakes in all of them. The first is the base.
+fn resolve_all(store: &Store, revisions: &[&Revision]) -> Result<Vec<Version>, Unplanned> {
+    let (mut versions, mut mistakes, mut failure) = (Vec::new(), Vec::new(), None);
+    for revision in revisions {
+        let version = match (&revision.source, versions.first()) {
+            (Source::Commit, _) => store.resolve(&revision.name),
+            (Source::Patch(patch), Some(&Some(base))) => store.apply(base, patch),
+            (Source::Patch(_), _) => continue,
+        };
+        versions.push(version.as_ref().ok().copied());
+        match version.map_err(|error| Unplanned::at(&revision.at, error)) {
+            Ok(_) => {}
+            Err(Unplanned::Mistakes(found)) => mistakes.extend(found),
+            Err(failed) => failure = failure.or(Some(failed)),
+        }
+    }
+    match failure {
+        _ if !mistakes.is_empty() => Err(Unplanned::Mistakes(mistakes)),
+        Some(failure) => Err(failure),
+        None => Ok(versions.into_iter().flatten().collect()),
+    }
+}
+
+/// A `hidden` that matches nothing would leave every candidate its own tests.
+fn require_hidden_files(store: &Store, task: &Task, from: Tree, from_name: &str) -> Result<(), Unplanned> {
+    let Some(hidden) = &task.grader.hidden else { return Ok(()) };
+    let is_hidden = |path: &[u8]| hidden.value.matches(as_path(path));
+    if task.grader.files.iter().any(|file| is_hidden(file.path.as_bytes()))
+        || store.find_file(from, |path, _| is_hidden(path))?
+    {
+        return Ok(());
+    }
+    Err(Unplanned::Mistakes(vec![Mistake {
+        at: hidden.at.clone(),
+        message: format!("`hidden` matches no file in `{from_name}`, which supplies the tests of `{}`", task.name),
+        suggestion: "Globs start at the repository's root, and only `**` crosses folders, as in `**/*_test.go`.".into(),
+    }]))
+}

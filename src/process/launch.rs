@@ -1,0 +1,112 @@
+//! The parent's side of a supervised command.
+//!
+//! Each command runs under a second orbi process, its supervisor. One socket carries the request
+//! and the reply, and is a lifeline: when it closes, even because orbi was killed, the supervisor
+//! ends the command and all its descendants.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use command_fds::{CommandFdExt, FdMapping};
+use serde::Serialize;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::net::UnixStream;
+use tokio::process::Command;
+use tokio::time::timeout;
+
+use super::Exit;
+use super::supervisor::{ARGUMENT, CHANNEL_FD, Reply};
+
+/// How long a supervisor gets to end its command.
+const GRACE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+pub enum Output<'a> {
+    /// The command shares orbi's stdin, stdout and stderr.
+    Inherit,
+    /// The command reads nothing, and each piece of its output goes here.
+    Capture(&'a mut dyn FnMut(Stream, &[u8])),
+}
+
+/// Has a supervisor carry out `request`. An error is the supervisor's own, never the command's.
+pub async fn launch(request: &impl Serialize, limit: Option<Duration>, output: Output<'_>) -> Result<Exit> {
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+    let mut command = Command::new(own_program()?);
+    command.arg0("orbi").arg(ARGUMENT).env_clear();
+    command.fd_mappings(vec![FdMapping { parent_fd: theirs.into(), child_fd: CHANNEL_FD }])?;
+    let mut discard = |_, _: &[u8]| {};
+    let sink = match output {
+        Output::Inherit => &mut discard,
+        Output::Capture(sink) => {
+            // In a group of its own, a Ctrl-C reaches the supervisor only through the lifeline.
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+            sink
+        }
+    };
+    let mut child = command.spawn().context("cannot start a supervisor process")?;
+    drop(command);
+
+    ours.set_nonblocking(true)?;
+    let mut channel = UnixStream::from_std(ours)?;
+    channel.write_all(&[serde_json::to_vec(request)?, b"\n".to_vec()].concat()).await?;
+
+    let drained = drain(child.stdout.take(), child.stderr.take(), sink);
+    let ended = async {
+        let mut reply = Vec::new();
+        if timeout(limit.unwrap_or(Duration::MAX), channel.read_to_end(&mut reply)).await.is_ok() {
+            child.wait().await?;
+            let reply: Reply = serde_json::from_slice(&reply).context("the command's supervisor was killed")?;
+            return reply.map_err(|failure| anyhow!(failure));
+        }
+        channel.shutdown().await?;
+        if timeout(GRACE, child.wait()).await.is_err() {
+            child.kill().await?;
+        }
+        Ok(Exit::TimedOut)
+    };
+    tokio::pin!(drained, ended);
+    tokio::select! {
+        read = &mut drained => { read?; ended.await }
+        exit = &mut ended => {
+            // Only a process that escaped its supervisor can still hold the pipes.
+            timeout(GRACE, drained).await.unwrap_or(Ok(()))?;
+            exit
+        }
+    }
+}
+
+/// On Linux this is the running program even after its file was replaced.
+fn own_program() -> std::io::Result<std::path::PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
+
+async fn drain(
+    mut stdout: Option<impl AsyncRead + Unpin>,
+    mut stderr: Option<impl AsyncRead + Unpin>,
+    sink: &mut dyn FnMut(Stream, &[u8]),
+) -> std::io::Result<()> {
+    let (mut out, mut err) = (vec![0; 64 * 1024], vec![0; 64 * 1024]);
+    while stdout.is_some() || stderr.is_some() {
+        tokio::select! {
+            read = read_open(&mut stdout, &mut out) => sink(Stream::Stdout, &out[..read?]),
+            read = read_open(&mut stderr, &mut err) => sink(Stream::Stderr, &err[..read?]),
+        }
+    }
+    Ok(())
+}
+
+/// Forgets the pipe at its end, and from then on never returns.
+async fn read_open(pipe: &mut Option<impl AsyncRead + Unpin>, buffer: &mut [u8]) -> std::io::Result<usize> {
+    let Some(open) = pipe else { return std::future::pending().await };
+    let read = open.read(buffer).await?;
+    if read == 0 {
+        *pipe = None;
+    }
+    Ok(read)
+}

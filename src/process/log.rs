@@ -1,0 +1,47 @@
+//! The end of a command's output, in bounded memory.
+
+use std::collections::VecDeque;
+
+const CAPACITY: usize = 32 * 1024;
+
+#[derive(Default)]
+pub struct LogTail {
+    bytes: VecDeque<u8>,
+    cut: bool,
+}
+
+impl LogTail {
+    pub fn push(&mut self, chunk: &[u8]) {
+        self.bytes.extend(chunk);
+        if let Some(excess @ 1..) = self.bytes.len().checked_sub(CAPACITY) {
+            self.bytes.drain(..excess);
+            self.cut = true;
+        }
+    }
+
+    /// Whole lines only: half a line could hold half a secret, which redaction would miss.
+    pub fn into_text(mut self) -> String {
+        let text = String::from_utf8_lossy(self.bytes.make_contiguous());
+        match text.split_once('\n') {
+            _ if !self.cut => text.into_owned(),
+            Some((_, whole_lines)) => whole_lines.to_owned(),
+            None => String::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn endless_output_keeps_only_the_last_whole_lines() {
+        let mut log = LogTail::default();
+        for number in 0..100_000 {
+            log.push(format!("line {number}\n").as_bytes());
+        }
+        let text = log.into_text();
+        assert!(text.len() <= CAPACITY);
+        assert!(text.starts_with("line 9") && text.ends_with("line 99999\n"), "{text}");
+    }
+}

@@ -1,0 +1,225 @@
+//! A tree, ready for commands to run on it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::confine::{Confinement, Layers, Mount, Request, Source};
+use super::folders::{self, Scratch};
+use super::host::Share;
+use super::{Image, Isolation, Sandbox, Variables, variables};
+use crate::git::{Snapshot, Store, as_path};
+use crate::process::{self, Exit, Job, Output};
+
+// Test readers know these names, so that they can keep such paths out of test ids.
+pub(super) const WORK: &str = "orbi-work";
+const TMP: &str = "orbi-tmp";
+pub(super) const HOME: &str = "home";
+
+const CONFINED_WORK: &str = "/orbi/work";
+const CONFINED_EXCHANGE: &str = "/orbi/exchange";
+
+/// One run of bash.
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    pub args: Vec<String>,
+    /// From the tree's root.
+    pub cwd: String,
+    /// Folders to put first on PATH, from `cwd`.
+    pub path: Vec<String>,
+    pub env: Variables,
+    pub network: bool,
+    pub limit: Option<Duration>,
+}
+
+/// How a workspace gets its image's files where layers are available.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Files {
+    Layered,
+    /// Slower, but folders can be renamed.
+    Copied,
+}
+
+/// A folder outside the tree that one command and orbi both see.
+pub struct Exchange {
+    pub outside: PathBuf,
+    pub inside: PathBuf,
+}
+
+pub struct Workspace {
+    sandbox: Sandbox,
+    scratch: Scratch,
+    /// The folder that takes the writes: to the tree, to HOME, and to each share.
+    top: PathBuf,
+    /// The image beneath, where the writes go to layers.
+    beneath: Option<PathBuf>,
+    files: Files,
+    shares: Vec<Share>,
+}
+
+impl Workspace {
+    pub(super) fn for_setup(sandbox: &Sandbox, scratch: Scratch, top: &Path, shares: &[Share]) -> Self {
+        let (sandbox, top, shares) = (sandbox.clone(), top.to_owned(), shares.to_vec());
+        Self { sandbox, scratch, top, beneath: None, files: Files::Copied, shares }
+    }
+
+    /// An empty tree with just enough around it to start bash.
+    pub(super) fn probe(sandbox: &Sandbox, empty: &Path) -> Result<Self> {
+        let bash = sandbox.host.bash()?.canonicalize()?;
+        let shares = match bash.starts_with("/usr") || bash.starts_with("/bin") {
+            true => Vec::new(),
+            false => sandbox.shares.get_or_init(|| sandbox.host.shares()).clone(),
+        };
+        let scratch = Scratch::new_in(&sandbox.scratch)?;
+        let top = scratch.path().to_owned();
+        fs::create_dir(top.join(WORK))?;
+        Ok(Self {
+            beneath: Some(empty.to_owned()),
+            files: Files::Layered,
+            ..Self::for_setup(sandbox, scratch, &top, &shares)
+        })
+    }
+
+    /// Starts from `image` and turns its tree into `snapshot`. The caller holds the image's slot lock, if it has one.
+    pub fn open(sandbox: &Sandbox, image: &Image, store: &Store, snapshot: &Snapshot, files: Files) -> Result<Self> {
+        let scratch = Scratch::new_in(&sandbox.scratch)?;
+        let top = if image.slot_lock(sandbox.isolation).is_some() { image.slot() } else { scratch.path().to_owned() };
+        let files = if sandbox.isolation == Isolation::Copy { Files::Copied } else { files };
+        let work = top.join(WORK);
+        match files {
+            Files::Layered => fs::create_dir(&work)?,
+            Files::Copied => folders::mirror(&image.folder.join(WORK), &work)?,
+        }
+        if sandbox.isolation == Isolation::Copy {
+            folders::mirror(&image.folder.join(HOME), &top.join(HOME))?;
+        }
+
+        let difference = store.difference(image.tree, snapshot.tree)?;
+        for path in difference.written.keys().chain(&difference.removed) {
+            folders::clear_the_way(&work, as_path(path))?;
+        }
+        if files == Files::Layered {
+            for path in &difference.removed {
+                white_out(&work.join(as_path(path)))?;
+            }
+        }
+        store.check_out(&difference, &work)?;
+        write_git_files(&work, store.git_files(snapshot, Some(&difference))?)?;
+        Ok(Self {
+            beneath: Some(image.folder.clone()),
+            files,
+            ..Self::for_setup(sandbox, scratch, &top, &image.shares)
+        })
+    }
+
+    /// A new, empty folder. Each command gets its own, so none reads what an earlier one left.
+    pub fn exchange(&self) -> Result<Exchange> {
+        let outside = Scratch::new_in(self.scratch.path())?.keep();
+        let inside = if self.is_confined() { CONFINED_EXCHANGE.into() } else { outside.clone() };
+        Ok(Exchange { outside, inside })
+    }
+
+    pub async fn run(&self, spec: &Spec, exchange: &Exchange, output: Output<'_>) -> Result<Exit> {
+        fs::create_dir_all(self.scratch.path().join(TMP))?;
+        let root = if self.is_confined() { CONFINED_WORK.into() } else { self.top.join(WORK) };
+        let cwd: PathBuf = root.join(&spec.cwd).components().collect();
+        let job = Job {
+            program: self.sandbox.host.bash()?,
+            args: spec.args.clone(),
+            env: self.environment(spec, &cwd)?,
+            cwd,
+            interactive: matches!(output, Output::Inherit),
+        };
+        let confinement = self.is_confined().then(|| self.confinement(spec, exchange)).transpose()?;
+        process::launch(&Request { job, confinement }, spec.limit, output).await
+    }
+
+    fn is_confined(&self) -> bool {
+        self.sandbox.isolation == Isolation::Layers
+    }
+
+    fn environment(&self, spec: &Spec, cwd: &Path) -> Result<Variables> {
+        let host = &self.sandbox.host;
+        let path = spec.path.iter().map(|folder| cwd.join(folder)).chain(host.path.iter().cloned());
+        let path = std::env::join_paths(path).context("a folder on PATH has a colon in its name")?;
+        let (home, tmp) = match self.is_confined() {
+            true => (host.home.clone(), "/tmp".into()),
+            false => (self.top.join(HOME), self.scratch.path().join(TMP)),
+        };
+        let mut env = variables::inherited();
+        let mut set =
+            |name: &str, value: &dyn AsRef<Path>| env.insert(name.into(), value.as_ref().display().to_string());
+        set("PATH", &path);
+        set("HOME", &home);
+        set("TMPDIR", &tmp);
+        // Outside CI, snapshot tests write what is missing and pass.
+        set("CI", &"true");
+        // Go would answer a repeat from its cache of test results.
+        set("GOFLAGS", &"-count=1");
+        // Only one uid exists in the namespace, so root's tar cannot give files away.
+        set("TAR_OPTIONS", &"--no-same-owner");
+        if host.shares_cargo_builds() {
+            set("CARGO_TARGET_DIR", &cwd.join("target"));
+            set("CARGO_BUILD_BUILD_DIR", &cwd.join("target"));
+        }
+        if !self.is_confined() {
+            // An install into the machine's own Python would carry one tree's code into another's trial.
+            set("PIP_REQUIRE_VIRTUALENV", &"true");
+        }
+        if spec.network {
+            env.extend(variables::for_network());
+        }
+        env.extend(spec.env.clone());
+        Ok(env)
+    }
+
+    fn confinement(&self, spec: &Spec, exchange: &Exchange) -> Result<Confinement> {
+        // Overlayfs accepts a work folder only once, so each command gets new ones.
+        let stage = Scratch::new_in(self.scratch.path())?.keep();
+        let layers = |part: &str, host: Option<&Path>| -> Result<Layers> {
+            let lower = self.beneath.iter().map(|image| image.join(part));
+            let layers = Layers { lower: lower.collect(), upper: self.top.join(part), work: stage.join(part) };
+            layers.lower.iter().chain([&layers.upper, &layers.work]).try_for_each(fs::create_dir_all)?;
+            Ok(Layers { lower: layers.lower.into_iter().chain(host.map(Path::to_owned)).collect(), ..layers })
+        };
+        let own = |part: &str, layered: bool| -> Result<Source> {
+            Ok(if layered { Source::Layers(layers(part, None)?) } else { Source::Writable(self.top.join(part)) })
+        };
+        let mut mounts = vec![
+            (CONFINED_WORK.into(), own(WORK, self.files == Files::Layered)?),
+            (CONFINED_EXCHANGE.into(), Source::Writable(exchange.outside.clone())),
+            ("/tmp".into(), Source::Writable(self.scratch.path().join(TMP))),
+            ("/var/tmp".into(), Source::Empty),
+            (self.sandbox.host.home.clone(), own(HOME, self.beneath.is_some())?),
+        ];
+        for (index, share) in self.shares.iter().enumerate() {
+            let source = match share.layered {
+                true => Source::LayersOrReadOnly(layers(&format!("share-{index}"), Some(&share.source))?),
+                false => Source::ReadOnly(share.source.clone()),
+            };
+            mounts.push((share.target.clone(), source));
+        }
+        let mounts = mounts.into_iter().map(|(target, source)| Mount { target, source });
+        let mounts = mounts.chain(self.sandbox.host.system_mounts(&self.shares)).collect();
+        Ok(Confinement { stage, mounts, host_network: spec.network })
+    }
+}
+
+pub(super) fn write_git_files(work: &Path, files: Vec<(PathBuf, Vec<u8>)>) -> Result<()> {
+    for (path, content) in files {
+        let path = Path::new(".git").join(path);
+        folders::clear_the_way(work, &path)?;
+        fs::write(work.join(path), content)?;
+    }
+    Ok(())
+}
+
+/// Marks a path as removed from the layers beneath.
+fn white_out(path: &Path) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::fs::mknodat(rustix::fs::CWD, path, rustix::fs::FileType::CharacterDevice, rustix::fs::Mode::empty(), 0)?;
+    tracing::trace!("removed {}", path.display());
+    Ok(())
+}
