@@ -99,7 +99,8 @@ fn a_check_cannot_command_the_runner_or_see_the_token() {
     assert!(job.commands("notice").iter().all(|notice| notice["arg"] != "forged"));
     assert!(job.commands("set-output").iter().all(|output| output["name"] != "ok" || output["arg"] == "false"));
     assert!(!job.later_environment().contains("FORGED"));
-    job.log.says("forged").says("token=[]");
+    // GitHub's runner finds commands in more places than act does, so the text must not hold them at all.
+    job.log.says("forged").never_says("::notice::").never_says("##[notice]").says("token=[]");
 }
 
 /// A stand-in for orbi, outside the action's source.
