@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::{self, Flaw};
+use super::inline_tests::InlineTests;
 use super::readers::Status;
 use super::standard::{self, Standard};
 use super::trial::Trial;
@@ -27,7 +28,7 @@ pub(super) struct Row<'a> {
 }
 
 /// `trials` has the repeats of each of [`Task::revisions`].
-pub(super) fn assess(task: &Task, trials: &[Vec<Trial>]) -> Assessment {
+pub(super) fn assess(task: &Task, inline: &InlineTests, trials: &[Vec<Trial>]) -> Assessment {
     let mut unstable: BTreeSet<_> = trials.iter().flat_map(|repeats| standard::unstable(repeats)).collect();
     unstable.retain(|id| !task.grader.ignore.matches(id));
     let judge = Judge { grader: &task.grader, unstable: &unstable };
@@ -43,7 +44,7 @@ pub(super) fn assess(task: &Task, trials: &[Vec<Trial>]) -> Assessment {
     let flaws: Vec<_> = rows.iter().map(|row| row.flaw(&unstable)).collect();
 
     let goods: Vec<_> = rows.iter().filter(|row| row.role == Role::Good).flat_map(|row| row.trials).collect();
-    let required = standard::required(judge, rows[0].trials, &goods);
+    let required = standard::required(judge, inline, rows[0].trials, &goods);
     let passed_on_base = count(rows[0].verdicts[0].with_status(Status::Passed));
     let fail_to_pass =
         required.iter().filter(|&(id, n)| passed_on_base.get(id.as_str()).is_none_or(|passed| passed < n));

@@ -151,7 +151,7 @@ impl Rig {
 
     async fn assess(&self, trials: Vec<Vec<Trial>>) -> Result<Assessment> {
         let plan = self.plan.clone();
-        blocking(move || Ok(assess(&plan.task, &trials))).await
+        blocking(move || Ok(assess(&plan.task, &plan.inline_tests()?, &trials))).await
     }
 
     async fn specimens(&self) -> Result<Vec<Specimen>> {

@@ -44,13 +44,13 @@ pub(super) fn problems(task: &Task, rows: &[Row], flaws: &[Option<Flaw>]) -> Vec
     for (row, flaw) in rows.iter().zip(flaws).filter_map(|(row, flaw)| Some((row, flaw.as_ref()?))) {
         // One broken setup is one problem, however many revisions wait for it.
         if *flaw != Flaw::Error || error_causes.insert(&row.verdicts[0].reason) {
-            problems.push(problem(task, row, flaw));
+            problems.push(problem(task, rows, row, flaw));
         }
     }
     problems
 }
 
-fn problem(task: &Task, row: &Row, flaw: &Flaw) -> Finding {
+fn problem(task: &Task, rows: &[Row], row: &Row, flaw: &Flaw) -> Finding {
     let verdict = &row.verdicts[0];
     let who = format!("{} `{}`", title(row.role), row.revision.name);
     let cause =
@@ -65,8 +65,12 @@ fn problem(task: &Task, row: &Row, flaw: &Flaw) -> Finding {
                 .map(|why| format!(" It is wrong because: {}", why.trim()));
             let skipped = verdict.with_status(Status::Skipped).next().map(|_| " A skipped test is no failure.");
             let message = format!("The grader passes the {who}.{}{}", skipped.unwrap_or(""), why.unwrap_or_default());
-            let next = match row.role {
-                Role::Base => {
+            let next = match (row.role, tests_it_lacks(rows, row)) {
+                (Role::Base, Some(tests)) => &format!(
+                    "Only the known-good has {tests}, so `hidden` does not cover their files. Add those to it, or, \
+                     where the tests share a file with the fix, copy them to a file of their own in `grader.files`."
+                ),
+                (Role::Base, None) => {
                     "Add a test that fails without the fix, and see that `hidden` covers it and does not cover the fix."
                 }
                 _ => "Add a hidden test that fails on it and passes on the known-good.",
@@ -124,6 +128,14 @@ fn problem(task: &Task, row: &Row, flaw: &Flaw) -> Finding {
         }
     };
     Finding { log: verdict.log(), ..Finding::new(code, message, next).at(&row.revision.at) }
+}
+
+/// The tests that the first known-good passes and `row` does not report, if there are any.
+fn tests_it_lacks(rows: &[Row], row: &Row) -> Option<String> {
+    let own: BTreeSet<_> = row.verdicts[0].tests.iter().map(|test| test.id.as_str()).collect();
+    let good = rows.iter().find(|row| row.role == Role::Good)?;
+    let mut lacking = good.verdicts[0].with_status(Status::Passed).filter(|id| !own.contains(id)).peekable();
+    lacking.peek().is_some().then(|| some_of(lacking))
 }
 
 pub(super) fn exit_code_only(task: &Task, no_reports: bool) -> Finding {

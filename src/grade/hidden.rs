@@ -91,6 +91,11 @@ impl Hidden {
         self.store.edit(self.store.edit(tree, &edits)?, &self.overlay)
     }
 
+    /// Whether the task names `path` as the grader's.
+    pub fn supplies(&self, path: &[u8]) -> bool {
+        self.globs.iter().any(|globs| globs.matches(as_path(path))) || self.overlay.iter().any(|(file, _)| file == path)
+    }
+
     /// Whether the base or a known-good has a file at `path`.
     pub fn is_known(&self, path: &[u8]) -> Result<bool> {
         for &tree in &self.known {

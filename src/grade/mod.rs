@@ -8,6 +8,7 @@ mod cache;
 mod calibration;
 mod findings;
 mod hidden;
+mod inline_tests;
 mod key;
 mod lab;
 mod plan;

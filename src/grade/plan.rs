@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::hidden::{Hidden, without_tasks};
+use super::inline_tests::InlineTests;
 use crate::Unusable;
 use crate::config::{Location, Mistake, Revision, Source, Task};
 use crate::git::{BString, Commit, Store, Tree, Version, as_path};
@@ -86,6 +87,11 @@ impl Plan {
     /// The first known-good.
     pub fn good(&self) -> &Subject {
         &self.subjects[self.first_good()]
+    }
+
+    /// Reads the trees, so it blocks.
+    pub(super) fn inline_tests(&self) -> Result<InlineTests> {
+        InlineTests::added(&self.store, &self.hidden, self.base().tree, self.good().tree)
     }
 
     pub(super) fn first_good(&self) -> usize {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Outcome;
+use super::inline_tests::InlineTests;
 use super::readers::{Ending, Status, TestReport};
 use super::trial::{Observation, Trial};
 use super::verdict::{Counts, Judge, Standing, Verdict, count};
@@ -39,7 +40,12 @@ impl Standard {
 }
 
 /// The tests that pass in every trial of every known-good, less those that came with the fix's own source.
-pub(super) fn required(judge: Judge, base: &[Trial], goods: &[&Trial]) -> BTreeMap<String, usize> {
+pub(super) fn required(
+    judge: Judge,
+    inline: &InlineTests,
+    base: &[Trial],
+    goods: &[&Trial],
+) -> BTreeMap<String, usize> {
     let passes = |trial: &&Trial| -> BTreeMap<String, usize> {
         count(judge.judge(trial).with_status(Status::Passed)).into_iter().map(|(id, n)| (id.to_owned(), n)).collect()
     };
@@ -49,7 +55,7 @@ pub(super) fn required(judge: Judge, base: &[Trial], goods: &[&Trial]) -> BTreeM
     });
     let mut required = required.take().unwrap_or_default();
     if let (Some(Ok(base)), Some(Ok(good))) = (base.first(), goods.first()) {
-        let asked = askable(base, good);
+        let asked = askable(inline, base, good);
         required.iter_mut().for_each(|(id, n)| *n = asked.get(id.as_str()).map_or(0, |&asked| asked.min(*n)));
     }
     required.retain(|_, n| *n > 0);
@@ -57,7 +63,7 @@ pub(super) fn required(judge: Judge, base: &[Trial], goods: &[&Trial]) -> BTreeM
 }
 
 /// The known-good's tests that the base has too, or may have but did not get to.
-fn askable<'a>(base: &Observation, good: &'a Observation) -> Counts<'a> {
+fn askable<'a>(inline: &InlineTests, base: &Observation, good: &'a Observation) -> Counts<'a> {
     let mut asked = Vec::new();
     for (index, report) in good.checks.iter().enumerate().filter_map(|(index, run)| Some((index, run.report.as_ref()?)))
     {
@@ -67,7 +73,7 @@ fn askable<'a>(base: &Observation, good: &'a Observation) -> Counts<'a> {
         for test in &report.tests {
             match in_base.get_mut(test.id.as_str()) {
                 Some(left @ 1..) => *left -= 1,
-                _ if is_complete || test.doctest => continue,
+                _ if is_complete || test.doctest || inline.contains(&test.id) => continue,
                 _ => {}
             }
             asked.push(test.id.as_str());

@@ -12,23 +12,25 @@ pub(super) const TOOLCHAIN_PLACES: &[&str] = &[
 /// Variables that choose a toolchain or change how it behaves.
 #[rustfmt::skip]
 const TOOLCHAIN_CHOICES: &[&str] = &[
-    "AR", "CC", "CGO_ENABLED", "CXX", "GOTOOLCHAIN", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "LOGNAME", "PKG_CONFIG_PATH",
-    "PYENV_VERSION", "RBENV_VERSION", "RUSTUP_AUTO_INSTALL", "RUSTUP_TOOLCHAIN", "USER", "UV_PYTHON",
+    "AR", "CC", "CGO_ENABLED", "COREPACK_ENABLE_AUTO_PIN", "CXX", "GOTOOLCHAIN", "LANG", "LC_ALL", "LD_LIBRARY_PATH",
+    "LOGNAME", "PKG_CONFIG_PATH", "PYENV_VERSION", "RBENV_VERSION", "RUSTUP_AUTO_INSTALL", "RUSTUP_TOOLCHAIN", "USER",
+    "UV_PYTHON",
 ];
 
-/// Variables that choose where packages come from.
+/// Variables that choose where packages come from, and how that source is verified.
 #[rustfmt::skip]
 const REGISTRIES: &[&str] = &[
-    "COREPACK_NPM_REGISTRY", "GONOPROXY", "GONOSUMDB", "GOPRIVATE", "GOPROXY", "GOSUMDB", "NPM_CONFIG_REGISTRY",
-    "PIP_EXTRA_INDEX_URL", "PIP_INDEX_URL", "PIP_NO_INDEX", "PIP_TRUSTED_HOST", "RUSTUP_DIST_SERVER", "UV_DEFAULT_INDEX",
-    "UV_EXTRA_INDEX_URL", "UV_INDEX", "UV_INDEX_URL", "npm_config_registry",
+    "COREPACK_INTEGRITY_KEYS", "COREPACK_NPM_REGISTRY", "GOINSECURE", "GONOPROXY", "GONOSUMDB", "GOPRIVATE", "GOPROXY",
+    "GOSUMDB", "NPM_CONFIG_REGISTRY", "PIP_EXTRA_INDEX_URL", "PIP_INDEX_URL", "PIP_NO_INDEX", "PIP_TRUSTED_HOST",
+    "RUSTUP_DIST_SERVER", "UV_DEFAULT_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX", "UV_INDEX_URL", "UV_INSECURE_HOST",
+    "UV_PYTHON_INSTALL_MIRROR", "YARN_NPM_REGISTRY_SERVER", "YARN_REGISTRY", "npm_config_registry",
 ];
 
 /// Variables that name certificates or local packages, which have to be visible too.
 #[rustfmt::skip]
 pub(super) const NETWORK_PLACES: &[&str] = &[
-    "CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "PIP_FIND_LINKS",
-    "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE", "UV_FIND_LINKS",
+    "CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE", "PIP_CERT",
+    "PIP_FIND_LINKS", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE", "UV_FIND_LINKS", "npm_config_cafile",
 ];
 
 /// Variables that say how to reach the network. They do not change what is found there.

@@ -1,0 +1,55 @@
+//! The habits of real toolchains, played by shell scripts.
+
+use serde_json::json;
+
+use crate::support::{Repo, in_both_modes};
+
+/// Reports each `fn` in the sources and the hidden tests, and does not compile without `fixed`.
+const CARGO: &str = r#"grep -q fixed src/lib.rs || exit 101
+cat src/lib.rs tests/*.rs | sed -n 's/.*fn \([a-z_]*\).*/ok - tests::\1/p' | tee listed
+echo "1..$(($(wc -l < listed)))"
+"#;
+
+fn crate_with(repo: &Repo, base: &str, good: &str) {
+    repo.config(
+        "calibration: {probes: off}\ngrader: {hidden: [tests], checks: [{run: bash tests/cargo, report: tap}]}",
+    );
+    repo.task("fix", "base: base\ngood: good").write("tests/cargo", CARGO);
+    repo.write("tests/it.rs", "#[test]\nfn hidden() {}\n");
+    repo.write("src/lib.rs", base).commit("base").write("src/lib.rs", good).commit("good");
+}
+
+#[test]
+fn unit_tests_that_came_with_the_fix_are_not_required_when_the_base_does_not_compile() {
+    in_both_modes(|mode| {
+        let (repo, old) = (Repo::new(mode), "#[test]\nfn old() {}\n");
+        let new = "#[tokio::test]\n#[should_panic]\nasync fn new() {}\n#[test]\nfn hidden() {}\n";
+        crate_with(&repo, old, &format!("// fixed\n{old}{new}"));
+        let score = |source: &str| repo.write("src/lib.rs", source).score("fix", &["--worktree"]);
+
+        // The name that a hidden test has too is asked for as often as the known-good has it.
+        assert_eq!(score("// fixed\n").scored("fail").json()["missing"], json!(["tests::hidden", "tests::old"]));
+        score(&format!("// fixed\n{old}#[test]\nfn hidden() {{}}\n")).scored("pass");
+    });
+}
+
+#[test]
+fn a_base_that_passes_names_the_tests_that_hidden_leaves_out() {
+    in_both_modes(|mode| {
+        let repo = Repo::new(mode);
+        crate_with(&repo, "// fixed\n", "// fixed\n#[test]\nfn new() {}\n");
+        repo.calibrate().refused("bad-passes").says("Only the known-good has `tests::new`");
+    });
+}
+
+#[test]
+fn setup_gets_a_mirror_together_with_the_keys_that_verify_it() {
+    in_both_modes(|mode| {
+        let repo = Repo::new(mode);
+        crate_with(&repo, "", "// fixed\n");
+        let setup = r#"test "$COREPACK_NPM_REGISTRY $COREPACK_INTEGRITY_KEYS" = "mirror public""#;
+        repo.task("fix", &format!("base: base\ngood: good\nsetup:\n  run: {setup}"));
+        let orbi = repo.judge("calibrate").env("COREPACK_NPM_REGISTRY", "mirror");
+        orbi.env("COREPACK_INTEGRITY_KEYS", "public").run().calibrated();
+    });
+}
