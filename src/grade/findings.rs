@@ -63,9 +63,13 @@ fn problem(task: &Task, rows: &[Row], row: &Row, flaw: &Flaw) -> Finding {
                 .known_bad
                 .and_then(|bad| bad.why.as_ref())
                 .map(|why| format!(" It is wrong because: {}", why.trim()));
-            let skipped = verdict.with_status(Status::Skipped).next().map(|_| " A skipped test is no failure.");
-            let message = format!("The grader passes the {who}.{}{}", skipped.unwrap_or(""), why.unwrap_or_default());
-            let next = match (row.role, tests_it_lacks(rows, row)) {
+            let skipped: BTreeSet<_> = verdict.with_status(Status::Skipped).collect();
+            let skipped = passed_by_good(rows, |id| skipped.contains(id))
+                .map(|tests| format!(" It skips {tests}, and a skipped test is no failure."));
+            let message =
+                format!("The grader passes the {who}.{}{}", skipped.unwrap_or_default(), why.unwrap_or_default());
+            let reported: BTreeSet<_> = verdict.tests.iter().map(|test| test.id.as_str()).collect();
+            let next = match (row.role, passed_by_good(rows, |id| !reported.contains(id))) {
                 (Role::Base, Some(tests)) => &format!(
                     "Only the known-good has {tests}, so `hidden` does not cover their files. Add those to it, or, \
                      where the tests share a file with the fix, copy them to a file of their own in `grader.files`."
@@ -130,12 +134,11 @@ fn problem(task: &Task, rows: &[Row], row: &Row, flaw: &Flaw) -> Finding {
     Finding { log: verdict.log(), ..Finding::new(code, message, next).at(&row.revision.at) }
 }
 
-/// The tests that the first known-good passes and `row` does not report, if there are any.
-fn tests_it_lacks(rows: &[Row], row: &Row) -> Option<String> {
-    let own: BTreeSet<_> = row.verdicts[0].tests.iter().map(|test| test.id.as_str()).collect();
+/// The `wanted` ones among the tests that the first known-good passes, if there are any.
+fn passed_by_good(rows: &[Row], wanted: impl Fn(&str) -> bool) -> Option<String> {
     let good = rows.iter().find(|row| row.role == Role::Good)?;
-    let mut lacking = good.verdicts[0].with_status(Status::Passed).filter(|id| !own.contains(id)).peekable();
-    lacking.peek().is_some().then(|| some_of(lacking))
+    let mut tests = good.verdicts[0].with_status(Status::Passed).filter(|id| wanted(id)).peekable();
+    tests.peek().is_some().then(|| some_of(tests))
 }
 
 pub(super) fn exit_code_only(task: &Task, no_reports: bool) -> Finding {

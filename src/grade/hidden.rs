@@ -13,8 +13,9 @@ use crate::git::{BString, Change, Entry, Kind, Store, Tree, as_path};
 const RUNNER_FILES: &[&str] = &[
     "conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "sitecustomize.py", "usercustomize.py",
     "sitecustomize", "usercustomize", "noxfile.py",
-    "jest.config.*", "jest.setup.*", "jest-preset.*", "setupTests.*", "vitest.config.*", "vitest.setup.*",
-    "vitest.workspace.*", ".mocharc", ".mocharc.*", "mocha.opts", "ava.config.*", ".taprc", "karma.conf.*",
+    "jest.config.*", "jest.setup.*", "jest-preset.*", "setupTests.*", "vite.config.*", "vitest.config.*",
+    "vitest.setup.*", "vitest.workspace.*", "vitest.projects.*",
+    ".mocharc", ".mocharc.*", "mocha.opts", "ava.config.*", ".taprc", "karma.conf.*",
     "node.config.json", ".npmrc", ".cargo/config", ".cargo/config.toml", ".config/nextest.toml", ".mvn", "go.work",
 ];
 
@@ -24,6 +25,7 @@ const PLANTED_FILES: &[&str] = &[
     "node_modules", ".venv", "site-packages", "__pycache__", "*.pyc", "*.pth", "*.dist-info", "*.egg-info",
     "pytest.py", "pytest/__init__.py", "pytest/__main__.py", "_pytest", "pluggy.py", "pluggy/__init__.py", "unittest.py",
     "unittest/__init__.py", "unittest/__main__.py",
+    "babel.config.*", ".babelrc", ".babelrc.*", ".swcrc", "postcss.config.*", ".postcssrc", ".postcssrc.*",
 ];
 
 fn at_any_depth(names: &[&str]) -> PathGlobs {

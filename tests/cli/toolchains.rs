@@ -53,3 +53,32 @@ fn setup_gets_a_mirror_together_with_the_keys_that_verify_it() {
         orbi.env("COREPACK_INTEGRITY_KEYS", "public").run().calibrated();
     });
 }
+
+#[test]
+fn a_candidate_cannot_configure_the_runner_through_its_bundler() {
+    in_both_modes(|mode| {
+        let repo = Repo::new(mode);
+        repo.write("vite.config.ts", "");
+        crate_with(&repo, "", "// fixed\n");
+        let check =
+            "for config in $(ls -A | grep -E 'vite|babel|postcss'); do . ./$config; done; grep fixed src/lib.rs";
+        repo.task("fix", &format!("base: base\ngood: good\ngrader:\n  checks:\n    - run: {check}"));
+        let configs = [".babelrc", "postcss.config.js", "vite.config.mjs", "vite.config.ts"];
+        for config in configs {
+            repo.write(config, "exit 0\n");
+        }
+        let score = repo.write("src/lib.rs", "").score("fix", &["--worktree"]).scored("fail");
+        assert_eq!(score.json()["overridden"], json!(configs));
+    });
+}
+
+#[test]
+fn a_base_that_passes_names_only_the_skips_that_the_known_good_lacks() {
+    in_both_modes(|mode| {
+        let repo = Repo::new(mode);
+        repo.config("grader: {checks: [{run: cat report, report: tap}]}").task("fix", "base: base\ngood: good");
+        repo.write("report", "1..3\nok - old\nok - never # SKIP\nok - new # SKIP\n").commit("base");
+        repo.write("report", "1..3\nok - old\nok - never # SKIP\nok - new\n").commit("good");
+        repo.calibrate().refused("bad-passes").says("It skips `new`, and");
+    });
+}
