@@ -58,7 +58,8 @@ impl Cache {
     /// A cache that starts empty and is removed when dropped.
     pub fn temporary() -> Result<Self> {
         let folder = Scratch::new_in(&std::env::temp_dir()).context("cannot create a temporary folder")?;
-        Self::open_with(&folder.path().to_owned(), Some(folder))
+        let root = folder.path().to_owned();
+        Self::open_with(&root, Some(folder))
     }
 
     fn open_with(root: &Path, temporary: Option<Scratch>) -> Result<Self> {

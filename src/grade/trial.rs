@@ -168,7 +168,7 @@ impl Conditions<'_> {
     async fn run(&self, workspace: &Workspace, plan: &Plan, check: &Check, limit: Duration) -> Result<CheckRun> {
         let exchange = workspace.exchange()?;
         let spec = Spec { limit: Some(limit), ..self.spec(plan, &check.run, &exchange)? };
-        let (mut log, mut reader) = (LogTail::default(), check.report.map(Reader::new));
+        let (mut log, mut reader) = (LogTail::for_thinning(), check.report.map(Reader::new));
         let mut sink = |stream, chunk: &[u8]| {
             log.push(chunk);
             match (&mut reader, stream) {
@@ -187,7 +187,9 @@ impl Conditions<'_> {
         for test in report.iter_mut().flat_map(|report| &mut report.tests) {
             test.id = secrets.redact_id(std::mem::take(&mut test.id));
         }
-        let log = secrets.redact_log(readers::legible(check.report, &log.into_text()));
+        let format = check.report;
+        let log =
+            blocking(move || Ok(log.into_thinned(|text| secrets.redact_log(readers::legible(format, text))))).await?;
         Ok(CheckRun { exit, report, log })
     }
 }

@@ -3,17 +3,36 @@
 use std::collections::VecDeque;
 
 const CAPACITY: usize = 32 * 1024;
+const CAPACITY_BEFORE_THINNING: usize = 8 * 1024 * 1024;
 
-#[derive(Default)]
 pub struct LogTail {
     bytes: VecDeque<u8>,
+    capacity: usize,
     cut: bool,
 }
 
+impl Default for LogTail {
+    fn default() -> Self {
+        Self { bytes: VecDeque::new(), capacity: CAPACITY, cut: false }
+    }
+}
+
 impl LogTail {
+    /// For output in which thousands of passes may follow a failure. End it with [`Self::into_thinned`].
+    pub fn for_thinning() -> Self {
+        Self { capacity: CAPACITY_BEFORE_THINNING, ..Self::default() }
+    }
+
+    /// The usual length of the end of what `thin` leaves.
+    pub fn into_thinned(self, thin: impl FnOnce(&str) -> String) -> String {
+        let mut tail = Self::default();
+        tail.push(thin(&self.into_text()).as_bytes());
+        tail.into_text()
+    }
+
     pub fn push(&mut self, chunk: &[u8]) {
         self.bytes.extend(chunk);
-        if let Some(excess @ 1..) = self.bytes.len().checked_sub(CAPACITY) {
+        if let Some(excess @ 1..) = self.bytes.len().checked_sub(self.capacity) {
             self.bytes.drain(..excess);
             self.cut = true;
         }

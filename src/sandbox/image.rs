@@ -40,7 +40,7 @@ pub struct Footprint {
 impl Footprint {
     /// Whether `path` is in what setup added.
     pub fn made(&self, path: &[u8]) -> bool {
-        self.made.contains(path) || folders_above(path).any(|folder| self.made.contains(&folder[..]))
+        self.made.contains(path) || folders_above(path).any(|folder| self.made.contains(folder))
     }
 
     pub fn covers(&self, path: &[u8]) -> bool {

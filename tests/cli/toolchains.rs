@@ -82,3 +82,16 @@ fn a_base_that_passes_names_only_the_skips_that_the_known_good_lacks() {
         repo.calibrate().refused("bad-passes").says("It skips `new`, and");
     });
 }
+
+#[test]
+fn the_log_shows_a_failure_that_thousands_of_passes_follow() {
+    in_both_modes(|mode| {
+        let repo = Repo::new(mode);
+        repo.config("grader: {checks: [{run: cat first rest, report: tap}]}").task("fix", "base: base\ngood: good");
+        let rest: String = (2..=5000).map(|number| format!("ok {number} - test {number}\n")).collect();
+        repo.write("rest", rest + "1..5000\n");
+        repo.write("first", "not ok 1 - sum\n  ---\n  message: one is not two\n  ...\n").commit("base");
+        repo.write("first", "ok 1 - sum\n").commit("good");
+        repo.score("fix", &["--rev", "base"]).scored("fail").says("one is not two");
+    });
+}
