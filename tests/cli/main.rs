@@ -2,4 +2,21 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod cache;
+mod candidates;
+mod checkouts;
+mod commands;
+mod confinement;
+mod hidden_files;
+mod known_bad;
+mod known_good;
+mod processes;
+mod repeats;
+mod sample;
+mod scoring;
+mod setups;
+mod test_reports;
 mod toolchains;
+mod trees;
+mod validate;

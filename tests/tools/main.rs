@@ -7,4 +7,8 @@ mod support;
 
 mod act;
 mod action;
+mod cargo;
 mod corpus;
+mod go;
+mod lfs;
+mod node;

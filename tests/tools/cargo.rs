@@ -1,0 +1,73 @@
+//! A Rust crate, graded by `cargo test`.
+
+use crate::support::{Isolation, Repo, in_both_modes, strings};
+
+const TESTS: &str = r#"#[test]
+fn sums() { assert_eq!(calc::add(2, 3), 5); }
+
+#[test]
+#[should_panic]
+fn overflows() { calc::add(255, 255); }
+
+#[test]
+#[ignore]
+fn slow() {}
+"#;
+
+const DOCTEST: &str = "/// ```\n/// assert_eq!(calc::add(1, 0), 1);\n/// ```\n";
+
+fn adding(expression: &str) -> String {
+    format!("pub fn add(a: u8, b: u8) -> u8 {{ {expression} }}\n")
+}
+
+/// The tags `base` and `good`, where two test binaries each have a test named `sums`.
+fn project(mode: Isolation, base: &str, good: &str) -> Repo {
+    let repo = Repo::new(mode);
+    repo.write("Cargo.toml", "[package]\nname = \"calc\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    repo.write("src/lib.rs", base).commit("base");
+    repo.write("tests/first.rs", TESTS).write("tests/second.rs", "#[test]\nfn sums() {}\n");
+    repo.write("src/lib.rs", good).commit("good");
+    repo.config(
+        "calibration: {repeat: 1, probes: off}
+setup: {run: cargo build, inputs: [Cargo.toml]}
+grader:
+  hidden: [tests]
+  checks: [{run: cargo test --no-fail-fast, report: libtest}]",
+    );
+    repo.task("fix", "base: base\ngood: good");
+    repo
+}
+
+#[test]
+fn each_revision_gets_its_own_binary_from_one_setup() {
+    in_both_modes(|mode| {
+        let repo = project(mode, &adding("a * b"), &adding("a + b"));
+        let run = repo.calibrate().calibrated();
+        assert_eq!(strings(&run.revision("base")["failed"]), ["sums"]);
+        assert_eq!(run.setups(), 1);
+        for (expression, outcome) in [("b + a", "pass"), ("b * a", "fail"), ("std::process::exit(0)", "fail")] {
+            repo.write("src/lib.rs", adding(expression)).score("fix", &["--worktree"]).scored(outcome);
+        }
+    });
+}
+
+#[test]
+fn a_doctest_is_required_wherever_it_moves_unless_it_came_with_the_fix() {
+    in_both_modes(|mode| {
+        let documented = |expression| format!("{DOCTEST}{}", adding(expression));
+        let added = DOCTEST.to_owned() + "pub fn helper() {}\n";
+        let repo = project(mode, &documented("a * b"), &(added + &documented("a + b")));
+        repo.write("src/lib.rs", format!("\n\n{}", documented("b + a"))).commit("moved");
+        repo.score("fix", &["--rev", "moved"]).scored("pass");
+        repo.write("src/lib.rs", adding("b + a")).score("fix", &["--worktree"]).scored("fail");
+        repo.task("fix", "base: moved\ngood: good").calibrate().refused("bad-passes");
+    });
+}
+
+#[test]
+fn a_base_that_does_not_compile_fails_before_tests() {
+    in_both_modes(|mode| {
+        let run = project(mode, "", &adding("a + b")).calibrate().calibrated();
+        assert_eq!(run.codes("warnings"), ["fails-before-tests"]);
+    });
+}
