@@ -12,3 +12,4 @@ mod corpus;
 mod go;
 mod lfs;
 mod node;
+mod pytest;
