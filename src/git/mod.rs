@@ -13,6 +13,7 @@ mod resolve;
 mod store;
 mod submodules;
 mod synthetic;
+mod tree_files;
 
 pub use checkout::Checkout;
 pub use diff::{Change, Difference};
@@ -22,6 +23,7 @@ pub use objects::{Commit, Entry, Kind, Tree};
 pub use resolve::Version;
 pub use store::{Origin, Store};
 pub use synthetic::Snapshot;
+pub use tree_files::TreeFiles;
 
 /// A path in a tree, as the file system takes it.
 pub fn as_path(path: &[u8]) -> &std::path::Path {

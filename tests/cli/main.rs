@@ -8,6 +8,7 @@ mod candidates;
 mod checkouts;
 mod commands;
 mod confinement;
+mod docs;
 mod hidden_files;
 mod known_bad;
 mod known_good;
