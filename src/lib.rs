@@ -7,6 +7,7 @@ pub mod cli;
 pub mod config;
 pub mod git;
 pub mod grade;
+pub mod harness;
 pub mod process;
 pub mod report;
 pub mod sandbox;

@@ -1,0 +1,4 @@
+//! The loop that has agents fix an issue, and the records that its runs leave.
+
+pub mod record;
+pub mod results;
