@@ -143,7 +143,7 @@ fn stem(name: &str) -> Option<&str> {
 impl Checker<'_> {
     fn config(&mut self, file: Spanned<ConfigFile>, project: &mut Project) -> Settings {
         let (setup_refused, grader_refused) = (file.refused("setup"), file.refused("grader"));
-        let ConfigFile { version, setup, path, env, cwd, grader, calibration, check } = file.value;
+        let ConfigFile { version, setup, path, env, cwd, grader, calibration, check, agent, providers } = file.value;
         if let Some(version) = version.filter(|version| version.value != VERSION) {
             let suggestion = if version.value > VERSION {
                 format!("Upgrade orbi: this one reads version {VERSION}.")
@@ -171,6 +171,8 @@ impl Checker<'_> {
             existing: written.existing.unwrap_or(default.existing),
             budget: written.budget.and_then(|budget| self.duration(budget)).unwrap_or(default.budget),
         };
+        project.providers = self.providers(providers.unwrap_or_default());
+        project.agent = agent.and_then(|agent| self.step(agent, None, &project.providers));
         settings
     }
 }

@@ -7,8 +7,10 @@ mod load;
 mod model;
 mod overrides;
 mod paths;
+mod providers;
 mod references;
 mod render;
+mod step;
 mod task;
 mod written;
 pub mod yaml;
@@ -17,7 +19,9 @@ pub use files::{Disk, Entry, Files};
 pub use glob::{IdGlobs, PathGlobs};
 pub use load::{Loaded, load};
 pub use model::*;
+pub use providers::{Price, Protocol, Provider, Providers};
 pub use render::render_mistakes;
+pub use step::{Agent, AgentOptions, Model, Skill, Step};
 
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{IdGlobs, PathGlobs};
+use super::{IdGlobs, PathGlobs, Providers, Step};
 
 /// The folder, at the repository's root, that holds the configuration.
 pub const FOLDER: &str = ".orbi";
@@ -19,6 +19,9 @@ pub struct Project {
     pub calibration: CalibrationSettings,
     pub check: CheckSettings,
     pub defaults: Defaults,
+    /// The step that the built-in harnesses take their agent and model from.
+    pub agent: Option<Step>,
+    pub providers: Providers,
     /// Sorted by name.
     pub tasks: Vec<Task>,
 }
@@ -162,7 +165,7 @@ pub struct Grader {
     pub serial: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct OverlayFile {
     /// Where it goes, from the repository's root, with `/` between folders.
     pub path: String,
@@ -171,7 +174,7 @@ pub struct OverlayFile {
     pub content: Arc<[u8]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum FileKind {
     Plain,
     Executable,

@@ -6,6 +6,8 @@ use std::num::NonZeroU32;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::providers::WrittenProviders;
+use super::step::WrittenStep;
 use super::yaml::{Nullable, OneOrMany, Spanned, Text, TextOr};
 use super::{Mode, ReportFormat};
 
@@ -32,6 +34,10 @@ pub struct ConfigFile {
     pub calibration: Option<Calibration>,
     /// What `orbi check` blocks.
     pub check: Option<Gate>,
+    /// The agent and model of the built-in harnesses.
+    pub agent: Option<Spanned<WrittenStep>>,
+    /// Servers that run models, by name. `anthropic`, `openai` and `deepseek` are built in, and overridden key by key.
+    pub providers: Option<WrittenProviders>,
 }
 
 /// `.orbi/tasks/<name>.yml`: an issue, the revisions that prove its grader, and what differs from `config.yml`.

@@ -49,7 +49,7 @@ fn names(task: &Task) -> Vec<&str> {
 
 #[test]
 fn every_key_is_read() {
-    let Project { calibration, check, defaults, tasks } = project(&[
+    let Project { calibration, check, defaults, tasks, .. } = project(&[
         ("config.yml", FULL_CONFIG),
         ("tasks/a.yml", FULL_TASK),
         ("tasks/other-fix.patch", "+a\r\n"),
@@ -87,7 +87,7 @@ fn every_key_is_read() {
 #[test]
 fn defaults_apply_without_a_folder_or_a_config() {
     for files in [&[][..], &[("config.yml", "")], &[("config.yml", "---\n# nothing yet\n")], &[("tasks/notes", "")]] {
-        let Project { calibration, check, defaults, tasks } = project(files);
+        let Project { calibration, check, defaults, tasks, .. } = project(files);
         assert_eq!((calibration.repeat.get(), calibration.probes), (2, Mode::Warn));
         assert_eq!((check.change, check.existing, check.budget), (Mode::Warn, Mode::Block, Duration::from_mins(2)));
         assert!(tasks.is_empty() && defaults.grader.is_none() && defaults.environment.setup.is_none());

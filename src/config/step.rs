@@ -1,0 +1,168 @@
+//! A step: which agent plays a role, with which model, prompt and skills.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::checker::Checker;
+use super::yaml::{Spanned, Text, nearest, quoted};
+use super::{OverlayFile, Providers};
+
+const SKILL_FILE: &str = "SKILL.md";
+
+/// All of it counts in a harness's digest.
+#[derive(Clone, Debug, Serialize)]
+pub struct Step {
+    pub agent: Agent,
+    /// `None` only for a `command`, which then has no gateway.
+    pub model: Option<Model>,
+    /// The script of a `command`, and `None` for every other agent.
+    pub run: Option<String>,
+    /// The text that replaces the role's built-in prompt.
+    pub prompt: Option<String>,
+    pub skills: Vec<Skill>,
+    pub network: bool,
+    pub rounds: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Agent {
+    Pi,
+    Claude,
+    Codex,
+    Command,
+}
+
+impl Agent {
+    /// Also the name of its program.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pi => "pi",
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Command => "command",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Model {
+    pub provider: String,
+    pub name: String,
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.provider, self.name)
+    }
+}
+
+/// A folder with a `SKILL.md`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Skill {
+    pub name: String,
+    pub files: Vec<OverlayFile>,
+}
+
+/// What a harness changes about how its agents work. All of it counts in the harness's digest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct AgentOptions {
+    /// How many of the latest tool results the model is always sent whole.
+    pub collapse_observations: Option<NonZeroU32>,
+    pub read_before_edit: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WrittenStep {
+    /// The program that does the work.
+    pub agent: Option<Agent>,
+    /// `provider/name`. A `command` may do without.
+    pub model: Option<Text>,
+    /// For `agent: command`: a script for `bash -eo pipefail`, which starts in the workspace.
+    pub run: Option<Text>,
+    /// A file that replaces the role's built-in prompt, relative to this file.
+    pub prompt: Option<Text>,
+    /// Folders that each hold a `SKILL.md`, relative to this file.
+    pub skills: Option<Vec<Text>>,
+    /// Whether the agent has the network, where it could find the fix. Default: false.
+    pub network: Option<bool>,
+    /// The most times that this step runs.
+    #[schemars(range(max = 100))]
+    pub rounds: Option<NonZeroU32>,
+}
+
+impl Checker<'_> {
+    /// Lays `written` over `inherited`, key by key. A step that names another agent inherits neither `run` nor `model`.
+    pub fn step(
+        &mut self,
+        written: Spanned<WrittenStep>,
+        inherited: Option<&Step>,
+        providers: &Providers,
+    ) -> Option<Step> {
+        let known = self.mistakes.len();
+        let is_incomplete = ["agent", "model", "run"].iter().any(|key| written.refused(key));
+        let WrittenStep { agent, model, run, prompt, skills, network, rounds } = written.value;
+        let agent = agent.or(inherited.map(|step| step.agent));
+        let alike = inherited.filter(|step| Some(step.agent) == agent);
+
+        let model = model.map_or_else(|| alike?.model.clone(), |model| self.model(&model, providers));
+        let prompt = prompt.map_or_else(|| inherited?.prompt.clone(), |path| self.text_file(path));
+        let skills = skills.map(|folders| self.skills(folders)).or_else(|| Some(inherited?.skills.clone()));
+        if let Some(run) = run.as_ref().filter(|_| agent.is_some_and(|agent| agent != Agent::Command)) {
+            self.report(&run.span, "only a `command` agent has `run`", "Remove it, or write `agent: command`.");
+        }
+        let run = run.map(|run| run.value).or_else(|| alike?.run.clone());
+        if is_incomplete || self.mistakes.len() > known {
+            return None;
+        }
+
+        let (key, suggestion) = match agent {
+            None => ("agent", "Add `agent`: `pi`, `claude`, `codex` or `command`."),
+            Some(Agent::Command) if run.is_none() => ("run", "Add `run`, with the script that does the work."),
+            Some(agent) if agent != Agent::Command && model.is_none() => ("model", "Add `model: PROVIDER/NAME`."),
+            Some(agent) => {
+                let network = network.or(inherited.map(|step| step.network)).unwrap_or_default();
+                let rounds = rounds.or(inherited.and_then(|step| step.rounds));
+                return Some(Step { agent, model, run, prompt, skills: skills.unwrap_or_default(), network, rounds });
+            }
+        };
+        self.report(&written.span, format!("the step has no `{key}`"), suggestion);
+        None
+    }
+
+    fn model(&mut self, text: &Text, providers: &Providers) -> Option<Model> {
+        let Some((provider, name)) = text.value.split_once('/').filter(|(_, name)| !name.is_empty()) else {
+            return self.refuse(text, "model", "is not of the form `provider/name`", "Name its provider, then `/`.");
+        };
+        if providers.get(provider).is_none() {
+            let suggestion = match nearest(provider, providers.names()) {
+                Some(near) => format!("Did you mean {}?", quoted(near)),
+                None => format!("Add {} under `providers` in config.yml.", quoted(provider)),
+            };
+            return self.refuse(text, "model", "has an unknown provider", &suggestion);
+        }
+        Some(Model { provider: provider.to_owned(), name: name.to_owned() })
+    }
+
+    fn skills(&mut self, folders: Vec<Text>) -> Vec<Skill> {
+        let mut skills: Vec<Skill> = Vec::new();
+        for folder in folders {
+            let Some(files) = self.overlay(folder.clone()) else { continue };
+            let name = folder.value.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
+            let (cause, suggestion) = if !files.iter().any(|file| file.path == SKILL_FILE) {
+                ("has no `SKILL.md`", "Name the folder of one skill.")
+            } else if name.starts_with('.') || skills.iter().any(|skill| skill.name == name) {
+                ("has no name of its own", "Give each skill a folder with another name, without a leading dot.")
+            } else {
+                skills.push(Skill { name, files });
+                continue;
+            };
+            self.refuse::<()>(&folder, "skill", cause, suggestion);
+        }
+        skills
+    }
+}
