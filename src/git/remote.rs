@@ -104,8 +104,13 @@ impl Remote {
     }
 
     fn unreachable(&self, error: &anyhow::Error) -> String {
+        self.failure("fetch from", error)
+    }
+
+    /// Without the login that the URL may hold.
+    pub fn failure(&self, action: &str, error: &anyhow::Error) -> String {
         let login = regex::Regex::new(r"://[^/\s]*@").expect("the pattern is fixed");
-        login.replace_all(&format!("cannot fetch from {}: {error}", self.url), "://").into_owned()
+        login.replace_all(&format!("cannot {action} {}: {error}", self.url), "://").into_owned()
     }
 }
 

@@ -1,0 +1,82 @@
+//! A branch on the checkout's remote: reading its present tip, and adding to it while others do too.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::remote::Remote;
+use super::{Commit, Store, Tree};
+use crate::Unusable;
+
+/// A push may lose a lock to another that then fails too, so one refusal says little.
+const REFUSALS_OF_ONE_TIP: u32 = 4;
+
+impl Store {
+    pub fn has_remote(&self) -> bool {
+        !self.remotes().is_empty()
+    }
+
+    /// What `branch` is at on the remote right now, fetched.
+    pub fn branch_tip(&self, branch: &str) -> Result<Option<(Commit, Tree)>> {
+        let (remote, name) = (self.first_remote()?, format!("refs/heads/{branch}"));
+        let listing = remote.git(self, "fetched.git").args(["ls-remote", "origin", &name]).text();
+        let listing = listing.map_err(|error| anyhow!(remote.failure("fetch from", &error)))?;
+        let tip = listing.lines().filter_map(|line| line.split_once('\t')).find(|(_, listed)| *listed == name);
+        let Some((id, _)) = tip else { return Ok(None) };
+        let commit = Commit(id.parse()?);
+        anyhow::ensure!(self.obtain(remote, commit.0)?, "the remote does not hand out the branch `{branch}`");
+        Ok(Some((commit, self.tree_of(commit)?)))
+    }
+
+    /// A commit by orbi, dated now.
+    pub fn commit(&self, tree: Tree, parents: &[Commit], message: &str) -> Result<Commit> {
+        let time = format!("{} +0000", jiff::Timestamp::now().as_second());
+        let orbi = gix::actor::SignatureRef { name: "orbi".into(), email: "orbi@localhost".into(), time: &time };
+        let parents = parents.iter().map(|parent| parent.0);
+        Ok(Commit(self.repo().new_commit_as(orbi, orbi, message, tree.0, parents)?.id))
+    }
+
+    /// Sets `branch` on the remote to `commit`, only if it is still at `expected`, or still absent for `None`.
+    pub fn push(&self, commit: Commit, branch: &str, expected: Option<Commit>) -> Result<()> {
+        let (remote, name) = (self.first_remote()?, format!("refs/heads/{branch}"));
+        let lease = format!("--force-with-lease={name}:{}", expected.map(|tip| tip.to_string()).unwrap_or_default());
+        let options = ["--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", &lease];
+        let push = remote.git(self, "made.git").args(["push"]).args(options);
+        let pushed = push.args(["origin", &format!("{commit}:{name}")]).text();
+        pushed.map(drop).map_err(|error| anyhow!(remote.failure("push to", &error)))
+    }
+
+    /// Commits what `edit` makes of the branch's tree, and starts over whenever someone else was first.
+    ///
+    /// Gives `None` when `edit` changed nothing.
+    pub fn extend_branch(
+        &self,
+        branch: &str,
+        message: &str,
+        mut edit: impl FnMut(Tree) -> Result<Tree>,
+    ) -> Result<Option<Commit>> {
+        let (mut tip, mut refusals) = (self.branch_tip(branch)?, 0);
+        loop {
+            let (parent, before) = (tip.map(|(commit, _)| commit), tip.map_or(self.empty_tree(), |(_, tree)| tree));
+            let after = edit(before)?;
+            if after == before {
+                return Ok(None);
+            }
+            let commit = self.commit(after, parent.as_slice(), message)?;
+            let Err(error) = self.push(commit, branch, parent) else { return Ok(Some(commit)) };
+            // A random wait spreads out the jobs that lost together.
+            std::thread::sleep(Duration::from_millis(uuid::Uuid::new_v4().as_bytes()[0].into()));
+            let now = self.branch_tip(branch)?;
+            refusals = if now == tip { refusals + 1 } else { 0 };
+            if refusals == REFUSALS_OF_ONE_TIP {
+                return Err(error).context("the remote refuses the push; a workflow needs `contents: write`");
+            }
+            tip = now;
+        }
+    }
+
+    fn first_remote(&self) -> Result<&Remote> {
+        let none = || Unusable::new("the repository has no remote", "Add one with `git remote add origin URL`.");
+        Ok(self.remotes().first().ok_or_else(none)?)
+    }
+}
