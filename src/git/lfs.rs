@@ -8,7 +8,7 @@ use gix::bstr::ByteSlice;
 use gix::index::State;
 use gix::worktree::stack::state::attributes::Source;
 
-use super::{Difference, Store, as_path};
+use super::{Checkout, Difference, Store, as_path};
 
 pub(super) fn is_mentioned(attributes: &[u8]) -> bool {
     attributes.contains_str("filter=lfs")
@@ -45,19 +45,24 @@ impl Store {
     }
 
     fn lfs_content(&self, id: &str, pointer: &[u8]) -> Result<Vec<u8>> {
-        let storages =
-            self.checkout().map(|checkout| checkout.common_dir().join("lfs")).into_iter().chain([self.path("lfs")]);
+        let of_checkout = self.checkout().map(|checkout| checkout.common_dir().join("lfs"));
+        let storages = of_checkout.into_iter().chain([self.path("lfs"), self.path("fetched.git/lfs")]);
         let mut files = storages.map(|storage| storage.join("objects").join(&id[..2]).join(&id[2..4]).join(id));
         if let Some(file) = files.find(|file| file.exists()) {
             return Ok(fs::read(file)?);
         }
-        let git = match self.checkout() {
-            Some(checkout) => checkout.git(),
-            None => self.remotes()[0].git(self, "fetched.git"),
-        };
-        let storage = format!("lfs.storage={}", self.path("lfs").display());
-        let content = git.args(["-c", &storage, "lfs", "smudge"]).env("GIT_LFS_SKIP_SMUDGE", "0").bytes(pointer)?;
+        // git-lfs writes hooks and settings into the repository that it runs in, so that is never the user's.
+        let git = self.remotes().first().context("there is no remote to fetch it from")?.git(self, "fetched.git");
+        let server = self.checkout().and_then(lfs_server).map(|url| ["-c".to_owned(), format!("lfs.url={url}")]);
+        let smudge = git.args(server.into_iter().flatten()).args(["lfs", "smudge"]);
+        let content = smudge.env("GIT_LFS_SKIP_SMUDGE", "0").bytes(pointer)?;
         anyhow::ensure!(content != pointer, "git-lfs is set to skip it");
         Ok(content)
     }
+}
+
+/// Where the checkout keeps its content, when that is not with its remote.
+fn lfs_server(checkout: &Checkout) -> Option<String> {
+    let read = |scope| checkout.git().args(["config", scope, "lfs.url"]).text().ok();
+    ["--local", "--file=.lfsconfig"].into_iter().find_map(read)
 }

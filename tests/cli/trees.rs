@@ -99,7 +99,7 @@ fn absent_lfs_content_is_named_as_the_cause() {
         let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 7\n", "ab".repeat(32));
         repo.write(".gitattributes", "*.bin filter=lfs diff=lfs merge=lfs -text\n").write("data.bin", pointer);
         let run = repo.commit_both("check content '[ \"$(cat data.bin)\" = content ]'").calibrate();
-        assert!(matches!(run.says("LFS").code, Some(1 | 3)));
+        run.refused("error").says("data.bin").says("LFS");
     });
 }
 

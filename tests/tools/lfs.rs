@@ -27,10 +27,25 @@ fn content_that_the_checkout_has_is_present_committed_or_not() {
 }
 
 #[test]
-fn content_that_was_never_fetched_is_present_or_named_as_the_cause() {
+fn content_that_was_never_fetched_is_fetched_or_else_named_as_the_cause() {
     in_both_modes(|mode| {
         let origin = project(mode);
-        let run = origin.clone_with(&[]).calibrate();
-        assert!(run.code == Some(0) || run.says("LFS").code != Some(0));
+        let (connected, orphaned) = (origin.clone_with(&[]), origin.clone_with(&[]));
+        let settings = connected.read(".git/config");
+        connected.calibrate().calibrated();
+        assert_eq!(connected.read(".git/config"), settings);
+        assert!(!connected.dir().join(".git/hooks/pre-push").exists());
+        drop(origin);
+        orphaned.calibrate().refused("error").says("LFS");
+    });
+}
+
+#[test]
+fn content_comes_from_the_server_that_lfsconfig_names() {
+    in_both_modes(|mode| {
+        let server = project(mode);
+        let without_content = server.clone_with(&[]);
+        let clone = without_content.clone_with(&[]);
+        clone.write(".lfsconfig", format!("[lfs]\nurl = {}\n", server.url())).calibrate().calibrated();
     });
 }
