@@ -1,5 +1,6 @@
 //! Read access to a repository's files, on disk or in a git tree.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -64,5 +65,34 @@ impl Files for Disk {
             FileKind::Symlink => Ok(fs::read_link(self.root.join(path))?.into_os_string().into_vec()),
             FileKind::Plain | FileKind::Executable => fs::read(self.root.join(path)),
         }
+    }
+}
+
+/// Files that are not written yet.
+#[derive(Clone, Debug, Default)]
+pub struct Memory(BTreeMap<String, Vec<u8>>);
+
+impl Memory {
+    pub fn with(mut self, path: &str, content: &[u8]) -> Self {
+        self.0.insert(path.to_owned(), content.to_owned());
+        self
+    }
+}
+
+impl Files for Memory {
+    fn entry(&self, path: &str) -> io::Result<Option<Entry>> {
+        Ok(match self.0.get(path) {
+            Some(content) => Some(Entry::File { kind: FileKind::Plain, size: content.len() as u64 }),
+            None => (!self.list(path)?.is_empty()).then_some(Entry::Folder),
+        })
+    }
+
+    fn list(&self, folder: &str) -> io::Result<Vec<String>> {
+        let below = self.0.keys().filter_map(|path| Path::new(path).strip_prefix(folder).ok()?.iter().next());
+        Ok(below.map(|name| name.to_string_lossy().into()).collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn read(&self, path: &str, _: FileKind) -> io::Result<Vec<u8>> {
+        self.0.get(path).cloned().ok_or(io::ErrorKind::NotFound.into())
     }
 }

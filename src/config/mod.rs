@@ -8,6 +8,7 @@ mod model;
 mod overrides;
 mod paths;
 mod providers;
+mod recognise;
 mod references;
 mod render;
 mod step;
@@ -15,11 +16,12 @@ mod task;
 mod written;
 pub mod yaml;
 
-pub use files::{Disk, Entry, Files};
+pub use files::{Disk, Entry, Files, Memory};
 pub use glob::{IdGlobs, PathGlobs};
 pub use load::{Loaded, load};
 pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};
+pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, schema_line};
 pub use render::render_mistakes;
 pub use step::{Agent, AgentOptions, Model, Skill, Step};
 

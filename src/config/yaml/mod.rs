@@ -8,6 +8,7 @@ mod shape;
 mod suggest;
 mod tree;
 mod types;
+mod write;
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 pub use suggest::{nearest, quoted};
 pub use types::{Nullable, OneOrMany, Spanned, Text, TextOr};
+pub use write::{entry, list_entry};
 
 use super::{Location, Mistake, SourceFile};
 use shape::Shape;

@@ -1,0 +1,50 @@
+//! Works out how a project is installed and tested, from its files alone.
+
+mod compiled;
+mod javascript;
+mod package_script;
+mod python;
+mod python_needs;
+mod recipe;
+mod survey;
+
+pub use recipe::{REPOSITORY, Recipe, Toolchain, schema_line};
+
+use super::{Defaults, FOLDER, Files, Memory, load};
+use survey::Survey;
+
+/// What `recognise` knows, for messages.
+pub const KNOWN_PROJECTS: &str = "pytest, jest, vitest, mocha, node --test, tape, AVA, Go, Cargo and Maven";
+
+#[derive(Clone, Debug)]
+pub struct Recognised {
+    pub recipe: Recipe,
+    /// The text of `config.yml`.
+    pub config: String,
+    /// What `config` says. It always has a grader.
+    pub defaults: Defaults,
+}
+
+/// Of several kinds of project at the root, takes the one with the most files in its language.
+pub fn recognise(files: &dyn Files) -> Option<Recognised> {
+    type Reader = fn(&Survey) -> Option<Recipe>;
+    let kinds: [(Reader, &[&str]); 5] = [
+        (javascript::recipe, &["**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]),
+        (python::recipe, &["**/*.py"]),
+        (compiled::maven, &["**/*.{java,kt,scala}"]),
+        (compiled::go, &["**/*.go"]),
+        (compiled::cargo, &["**/*.rs"]),
+    ];
+    let survey = Survey::of(files);
+    let found = kinds.into_iter().filter_map(|(read, sources)| Some((read(&survey)?, sources)));
+    Recognised::new(found.max_by_key(|(_, sources)| survey.matching(sources).len())?.0)
+}
+
+impl Recognised {
+    /// `None` if text that the recipe took from the project makes it no valid configuration.
+    pub fn new(recipe: Recipe) -> Option<Self> {
+        let config = recipe.config();
+        let loaded = load(&Memory::default().with(&format!("{FOLDER}/config.yml"), config.as_bytes()));
+        loaded.mistakes.is_empty().then_some(Self { recipe, config, defaults: loaded.project.defaults })
+    }
+}
