@@ -6,6 +6,7 @@ pub mod change;
 pub mod cli;
 pub mod config;
 pub mod git;
+pub mod github;
 pub mod grade;
 pub mod harness;
 pub mod process;

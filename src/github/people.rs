@@ -1,0 +1,40 @@
+//! Who someone is, and what they may do.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Client, refusal};
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct User {
+    pub login: String,
+}
+
+impl Client {
+    /// Whether `login` has write or admin permission on the repository.
+    pub async fn may_write(&self, login: &str) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Reply {
+            permission: String,
+        }
+        match self.get::<Reply>(&format!("collaborators/{login}/permission")).await {
+            Ok(reply) => Ok(matches!(reply.permission.as_str(), "admin" | "write")),
+            Err(error) if refusal(&error) == Some(404) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whose token this is. REST tells that only of a person's token.
+    pub async fn own_login(&self) -> Result<&str> {
+        #[derive(Deserialize)]
+        struct Reply {
+            viewer: User,
+        }
+        if let Some(login) = self.own_login.get() {
+            return Ok(login);
+        }
+        let reply: Reply = self.query("query { viewer { login } }", json!({})).await?;
+        Ok(self.own_login.get_or_init(|| reply.viewer.login))
+    }
+}

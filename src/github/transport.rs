@@ -1,0 +1,165 @@
+//! Sending one request: timeouts, rate limits, and which failures may be tried again.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use http::{HeaderMap, Method, StatusCode};
+use octocrab::Octocrab;
+use octocrab::service::middleware::retry::RetryConfig;
+use reqwest::Url;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// Seconds before each further try of a request.
+const PAUSES: [u64; 3] = [0, 1, 4];
+/// A rate limit that lasts longer ends the command.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// When a request may be sent again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Again {
+    /// A read.
+    Always,
+    /// A write. Only a rate limit proves that it had no effect.
+    AfterRateLimit,
+}
+
+/// GitHub answered, and did not do what was asked. After any other error, a write may have taken effect.
+#[derive(Debug)]
+pub struct Refused {
+    pub status: u16,
+    pub message: String,
+    request: String,
+}
+
+impl fmt::Display for Refused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "GitHub refused {} ({}): {}", self.request, self.status, self.message)?;
+        match self.status {
+            401 => write!(f, "\nGITHUB_TOKEN is wrong or has expired."),
+            403 | 404 => write!(f, "\nCheck the token's permissions on this repository."),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Refused {}
+
+/// The status with which GitHub refused, if that is what `error` is.
+pub fn refusal(error: &anyhow::Error) -> Option<u16> {
+    error.downcast_ref::<Refused>().map(|refused| refused.status)
+}
+
+pub(super) struct Reply {
+    status: StatusCode,
+    headers: HeaderMap,
+    body: String,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(&self.body).context("cannot read GitHub's reply")
+    }
+
+    pub fn has_next_page(&self) -> bool {
+        self.header("link").is_some_and(|links| links.contains(r#"rel="next""#))
+    }
+
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    fn message(&self) -> String {
+        let body: Value = self.json().unwrap_or_default();
+        let details = body["errors"].as_array().into_iter().flatten().map(|error| &error["message"]);
+        let parts: Vec<_> = [&body["message"]].into_iter().chain(details).filter_map(Value::as_str).collect();
+        if parts.is_empty() { self.status.to_string() } else { parts.join(": ") }
+    }
+
+    /// How long a rate limit asks to wait. `now` is in seconds since the epoch.
+    fn rate_limit(&self, now: u64) -> Option<Duration> {
+        if !matches!(self.status.as_u16(), 403 | 429) {
+            return None;
+        }
+        let number = |name| self.header(name)?.parse::<u64>().ok();
+        let used_up = number("x-ratelimit-remaining") == Some(0);
+        let until_reset = number("x-ratelimit-reset").filter(|_| used_up).map(|reset| reset.saturating_sub(now));
+        let unspecified = (self.status == 429 || self.message().contains("rate limit")).then_some(60);
+        number("retry-after").or(until_reset).or(unspecified).map(Duration::from_secs)
+    }
+}
+
+pub(super) struct Transport(Octocrab);
+
+impl Transport {
+    /// The token goes only to the host of `api`.
+    pub fn new(api: &Url, token: &str) -> Result<Self> {
+        let builder = Octocrab::builder().base_uri(api.origin().ascii_serialization())?.personal_token(token);
+        // octocrab's own retries would repeat writes.
+        Ok(Self(builder.add_retry_config(RetryConfig::None).build()?))
+    }
+
+    pub async fn send(&self, method: Method, url: &Url, body: Option<&Value>, again: Again) -> Result<Reply> {
+        let request = format!("{method} {}", url.path());
+        let mut pauses = PAUSES.into_iter().map(Duration::from_secs);
+        loop {
+            tracing::debug!("{request}");
+            let (error, wait) = match self.exchange(&method, url, body).await {
+                Ok(reply) if reply.status.is_success() => return Ok(reply),
+                Ok(reply) => match reply.rate_limit(jiff::Timestamp::now().as_second().unsigned_abs()) {
+                    Some(wait) => {
+                        let left = humantime::format_duration(wait);
+                        (anyhow!("GitHub's rate limit holds back {request} for {left}. Try again then."), Some(wait))
+                    }
+                    None if reply.status.is_client_error() => {
+                        bail!(Refused { status: reply.status.as_u16(), message: reply.message(), request })
+                    }
+                    None => (anyhow!("GitHub failed on {request}: {}", reply.message()), None),
+                },
+                Err(error) => (error.context(format!("no reply from GitHub to {request}")), None),
+            };
+            let allowed = again == Again::Always || (again == Again::AfterRateLimit && wait.is_some());
+            match pauses.next().map(|pause| pause.max(wait.unwrap_or_default())) {
+                Some(pause) if allowed && pause <= LONGEST_WAIT => tokio::time::sleep(pause).await,
+                _ => return Err(error),
+            }
+        }
+    }
+
+    async fn exchange(&self, method: &Method, url: &Url, body: Option<&Value>) -> Result<Reply> {
+        let head = http::Request::builder().method(method).uri(url.as_str());
+        let request = self.0.build_request(head.header("accept", "application/vnd.github+json"), body)?;
+        let exchange = async {
+            let response = self.0.execute(request).await?;
+            let (status, headers) = (response.status(), response.headers().clone());
+            Ok(Reply { status, headers, body: self.0.body_to_string(response).await? })
+        };
+        let reply: octocrab::Result<Reply> = tokio::time::timeout(TIMEOUT, exchange).await?;
+        // octocrab's own message holds a backtrace.
+        reply.map_err(|error| anyhow!("{}", anyhow::Error::from(error).root_cause()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wait(status: u16, headers: &[(&'static str, &str)], body: &str) -> Option<u64> {
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        let reply = Reply { status: StatusCode::from_u16(status).unwrap(), headers, body: body.to_owned() };
+        reply.rate_limit(1000).map(|wait| wait.as_secs())
+    }
+
+    #[test]
+    fn a_rate_limit_is_told_from_a_refusal_and_says_how_long_to_wait() {
+        let used_up = [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1030")];
+        assert_eq!(wait(403, &used_up, ""), Some(30));
+        assert_eq!(wait(429, &[used_up[0], used_up[1], ("retry-after", "7")], ""), Some(7));
+        assert_eq!(wait(429, &[], ""), Some(60));
+        assert_eq!(wait(403, &[], r#"{"message": "You have exceeded a secondary rate limit"}"#), Some(60));
+        assert_eq!(wait(403, &[("x-ratelimit-remaining", "9"), used_up[1]], r#"{"message": "Forbidden"}"#), None);
+        assert_eq!(wait(404, &used_up, ""), None);
+    }
+}
