@@ -12,6 +12,7 @@ pub mod harness;
 pub mod process;
 pub mod report;
 pub mod sandbox;
+pub mod study;
 mod unusable;
 
 pub use unusable::Unusable;

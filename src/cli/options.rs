@@ -3,13 +3,13 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::str::FromStr;
 
 use anyhow::Result;
 
 use super::console::Console;
-use crate::config::{CalibrationSettings, Mode, Task};
+use crate::config::{CalibrationSettings, Mode};
 use crate::grade::{Cache, IsolationChoice, Lab, LabOptions, Sources};
+pub use crate::study::Shard;
 
 #[derive(clap::Args)]
 pub struct CacheOptions {
@@ -73,37 +73,5 @@ impl CalibrationOptions {
             repeat: self.repeat.and_then(NonZeroU32::new).unwrap_or(configured.repeat),
             probes: self.probes.unwrap_or(configured.probes),
         }
-    }
-}
-
-/// One of several jobs that split the tasks between them.
-#[derive(Clone, Copy, Debug)]
-pub struct Shard {
-    /// From 1.
-    pub index: usize,
-    pub count: usize,
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard = numbers.map(|(index, count)| Self { index, count });
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index))
-            .ok_or("write I/N with I from 1 to N, such as 2/4")
-    }
-}
-
-impl Shard {
-    /// Even shares, in which tasks with one setup are neighbours.
-    pub fn select(self, mut tasks: Vec<Task>) -> Vec<Task> {
-        let setup = |task: &Task| task.environment.setup.as_ref().map(|setup| setup.run.clone());
-        tasks.sort_by_cached_key(|task| (task.repo.as_ref().map(|repo| repo.value.clone()), setup(task)));
-        let boundary = |index: usize| (index as u128 * tasks.len() as u128).div_ceil(self.count as u128) as usize;
-        let mut share: Vec<_> = tasks.drain(boundary(self.index - 1)..boundary(self.index)).collect();
-        share.sort_by(|a, b| a.name.cmp(&b.name));
-        share
     }
 }

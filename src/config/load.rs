@@ -143,7 +143,8 @@ fn stem(name: &str) -> Option<&str> {
 impl Checker<'_> {
     fn config(&mut self, file: Spanned<ConfigFile>, project: &mut Project) -> Settings {
         let (setup_refused, grader_refused) = (file.refused("setup"), file.refused("grader"));
-        let ConfigFile { version, setup, path, env, cwd, grader, calibration, check, agent, providers } = file.value;
+        let ConfigFile { version, setup, path, env, cwd, grader, calibration, check, sets, compare, agent, providers } =
+            file.value;
         if let Some(version) = version.filter(|version| version.value != VERSION) {
             let suggestion = if version.value > VERSION {
                 format!("Upgrade orbi: this one reads version {VERSION}.")
@@ -160,6 +161,7 @@ impl Checker<'_> {
             grader: (!settings.grader.checks.is_empty()).then(|| settings.grader.clone()),
         };
 
+        project.study = self.study(sets, compare);
         let (written, default) = (calibration.unwrap_or_default(), CalibrationSettings::default());
         project.calibration = CalibrationSettings {
             repeat: written.repeat.unwrap_or(default.repeat),

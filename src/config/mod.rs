@@ -12,6 +12,7 @@ mod recognise;
 mod references;
 mod render;
 mod step;
+mod study;
 mod task;
 mod written;
 pub mod yaml;
@@ -24,6 +25,7 @@ pub use providers::{Price, Protocol, Provider, Providers};
 pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, schema_line};
 pub use render::render_mistakes;
 pub use step::{Agent, AgentOptions, Model, Skill, Step};
+pub use study::{Margin, SetUse, StudySettings};
 
 #[cfg(test)]
 mod tests;

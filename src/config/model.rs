@@ -18,6 +18,7 @@ pub const FOLDER: &str = ".orbi";
 pub struct Project {
     pub calibration: CalibrationSettings,
     pub check: CheckSettings,
+    pub study: super::StudySettings,
     pub defaults: Defaults,
     /// The step that the built-in harnesses take their agent and model from.
     pub agent: Option<Step>,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::providers::WrittenProviders;
 use super::step::WrittenStep;
+use super::study::{Compare, WrittenSets};
 use super::yaml::{Nullable, OneOrMany, Spanned, Text, TextOr};
 use super::{Mode, ReportFormat};
 
@@ -34,6 +35,10 @@ pub struct ConfigFile {
     pub calibration: Option<Calibration>,
     /// What `orbi check` blocks.
     pub check: Option<Gate>,
+    /// Marks sets of tasks, by name, as `tuning` or `held-out`.
+    pub sets: Option<WrittenSets>,
+    /// How `orbi compare` decides.
+    pub compare: Option<Compare>,
     /// The agent and model of the built-in harnesses.
     pub agent: Option<Spanned<WrittenStep>>,
     /// Servers that run models, by name. `anthropic`, `openai` and `deepseek` are built in, and overridden key by key.

@@ -1,8 +1,8 @@
 //! What calibration and scoring found: the plain data that every output is drawn from.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaskResult {
     pub name: String,
     /// The task's file, from the repository's root.
@@ -18,7 +18,7 @@ pub struct TaskResult {
     pub revisions: Vec<RevisionResult>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RevisionResult {
     pub name: String,
     pub role: Role,
@@ -34,7 +34,7 @@ pub struct RevisionResult {
     pub seconds: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Base,
@@ -42,7 +42,7 @@ pub enum Role {
     Good,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Pass,
@@ -52,7 +52,7 @@ pub enum Outcome {
 }
 
 /// A problem or a warning.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub code: Code,
     /// The cause, as a sentence.
@@ -69,7 +69,8 @@ pub struct Finding {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Code {
     BadPasses,
     GoodFails,
