@@ -85,7 +85,13 @@ impl Store {
 
     /// The content of a file, or the target of a link.
     pub fn read(&self, entry: Entry) -> Result<Vec<u8>> {
-        Ok(self.repo().find_blob(entry.id)?.take_data())
+        self.reader()(entry)
+    }
+
+    /// [`Self::read`] for many entries, with the caches that make packed ones quick.
+    pub fn reader(&self) -> impl Fn(Entry) -> Result<Vec<u8>> + use<> {
+        let repo = self.repo();
+        move |entry| Ok(repo.find_blob(entry.id)?.take_data())
     }
 
     /// The content of the file at `path`, if there is one.

@@ -54,9 +54,13 @@ impl Results {
 
     /// Replaces any record with the same id. Attach its files first, so that no record names a missing one.
     pub fn write(&self, record: &Record) -> Result<()> {
-        self.create()?;
         let json = serde_json::to_string_pretty(record)? + "\n";
-        write_atomically(&self.folder.join(plain_name(&format!("{}.json", record.id))?), json.as_bytes())
+        self.write_file(&format!("{}.json", record.id), json.as_bytes())
+    }
+
+    pub fn write_file(&self, name: &str, content: &[u8]) -> Result<()> {
+        self.create()?;
+        write_atomically(&self.folder.join(plain_name(name)?), content)
     }
 
     pub fn attach(&self, record: &Record, name: &str, content: &[u8]) -> Result<()> {

@@ -1,0 +1,151 @@
+//! Which records measure the same thing. Those of other versions of a task or a harness are never mixed in.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+
+use super::{Archive, is_scored};
+use crate::Unusable;
+use crate::config::{SetUse, StudySettings};
+use crate::grade::some_of;
+use crate::harness::record::{Kind, Record};
+
+/// Stands for all sets when they are pooled.
+const POOLED: &str = "(pooled)";
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Empty for all.
+    pub sets: Vec<String>,
+    pub pool: bool,
+}
+
+pub struct Selection<'a> {
+    /// Every run in scope, by task, harness and repeat.
+    pub records: Vec<&'a Record>,
+    pub tasks: TaskVersions<'a>,
+    /// The newest digest of each harness.
+    pub harnesses: BTreeMap<&'a str, &'a str>,
+    settings: &'a StudySettings,
+    pool: bool,
+}
+
+/// For each task, the record that says which version of it and of its grader counts.
+pub struct TaskVersions<'a>(BTreeMap<&'a str, &'a Record>);
+
+impl<'a> TaskVersions<'a> {
+    pub fn newest(records: &[&'a Record]) -> Self {
+        Self(newest_by(records, |record| &record.task, |record| record.updated))
+    }
+
+    /// A void run may have ended before it met the grader.
+    pub fn admits(&self, record: &Record) -> bool {
+        let (own, newest) = (&record.digests, &self.0[record.task.as_str()].digests);
+        own.task == newest.task && (own.grader == newest.grader || !is_scored(record))
+    }
+
+    fn set_of(&self, record: &Record) -> &'a str {
+        &self.0[record.task.as_str()].set
+    }
+}
+
+/// A scored run goes before any void one.
+fn newest_by<'a>(
+    records: &[&'a Record],
+    name: impl Fn(&Record) -> &str,
+    time: impl Fn(&Record) -> jiff::Timestamp,
+) -> BTreeMap<&'a str, &'a Record> {
+    let newest = |group: Vec<&'a Record>| group.into_iter().max_by_key(|it| (is_scored(it), time(it), &it.id));
+    grouped(records, name).into_iter().filter_map(|(name, group)| Some((name, newest(group)?))).collect()
+}
+
+pub fn grouped<'a, K: Ord>(records: &[&'a Record], key: impl Fn(&'a Record) -> K) -> BTreeMap<K, Vec<&'a Record>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    records.iter().for_each(|&record| groups.entry(key(record)).or_default().push(record));
+    groups
+}
+
+/// How a person names one version of a harness.
+pub fn versioned(name: &str, digest: &str) -> String {
+    format!("{name}@{}", digest.chars().take(8).collect::<String>())
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(archive: &'a Archive, settings: &'a StudySettings, scope: &Scope) -> Result<Self> {
+        let mut records: Vec<_> = archive.runs.iter().map(|run| &run.record).collect();
+        records.retain(|record| record.kind == Kind::Run);
+        let tasks = TaskVersions::newest(&records);
+        let known: BTreeSet<_> = tasks.0.values().map(|record| record.set.as_str()).collect();
+        if let Some(set) = scope.sets.iter().find(|set| !known.contains(set.as_str())) {
+            let advice = format!("The sets with runs are {}.", some_of(known.iter().copied()));
+            bail!(Unusable::unknown("set", set, known, &advice));
+        }
+        records.retain(|record| scope.sets.is_empty() || scope.sets.iter().any(|set| set == tasks.set_of(record)));
+        records.sort_by_key(|record| (&record.task, &record.harness, record.repeat, record.started, &record.id));
+        // Grading an old run again changes `updated`, and does not make its harness the newest.
+        let harnesses = newest_by(&records, |record| &record.harness, |record| record.started);
+        let harnesses = harnesses.into_iter().map(|(name, record)| (name, record.digests.harness.as_str())).collect();
+        Ok(Self { records, tasks, harnesses, settings, pool: scope.pool })
+    }
+
+    pub fn set_of(&self, record: &Record) -> &'a str {
+        if self.pool { POOLED } else { self.tasks.set_of(record) }
+    }
+
+    /// A pool with a tuning task in it is a tuning set.
+    pub fn use_of(&self, records: &[&Record]) -> Option<SetUse> {
+        let mut uses = records.iter().map(|record| self.settings.sets.get(self.tasks.set_of(record)).copied());
+        let first = uses.next()?;
+        uses.fold(first, |all, next| match (all, next) {
+            (Some(SetUse::Tuning), _) | (_, Some(SetUse::Tuning)) => Some(SetUse::Tuning),
+            _ => all.and(next),
+        })
+    }
+
+    pub fn is_newest_harness(&self, record: &Record) -> bool {
+        self.harnesses[record.harness.as_str()] == record.digests.harness
+    }
+
+    /// The runs of `NAME`, its newest version, or of `NAME@DIGEST`.
+    pub fn arm(&self, wanted: &str) -> Result<Vec<&'a Record>> {
+        let (name, digest) = match (self.harnesses.get(wanted), wanted.rsplit_once('@')) {
+            (Some(digest), _) => (wanted, *digest),
+            (None, Some(versioned)) => versioned,
+            (None, None) => (wanted, ""),
+        };
+        let mut versions = grouped(&self.records, |record| (record.harness.as_str(), record.digests.harness.as_str()));
+        let all =
+            some_of(versions.keys().map(|it| versioned(it.0, it.1)).collect::<Vec<_>>().iter().map(String::as_str));
+        versions.retain(|version, _| version.0 == name && version.1.starts_with(digest));
+        match (versions.pop_first(), versions.is_empty()) {
+            (Some((_, records)), true) => Ok(records),
+            (Some(_), false) => bail!(Unusable::new(format!("`{wanted}` fits several versions"), "Give more digits.")),
+            (None, _) => bail!(Unusable::new(
+                format!("there are no runs of the harness `{wanted}`"),
+                format!("Make some with `orbi run --harness NAME`. There are runs of: {all}.")
+            )),
+        }
+    }
+
+    /// Sentences on what `records` leave out or cannot vouch for.
+    pub fn cautions(&self, records: &[&'a Record]) -> Vec<String> {
+        let (counted, outdated): (Vec<&Record>, Vec<_>) = records.iter().partition(|it| self.tasks.admits(it));
+        let mut cautions = Vec::new();
+        if !outdated.is_empty() {
+            cautions.push(format!(
+                "Runs on an earlier version of the task or its grader are left out: {}, on {}. Run them again.",
+                outdated.len(),
+                some_of(outdated.iter().map(|record| record.task.as_str()))
+            ));
+        }
+        let exposed: Vec<_> = counted.iter().filter(|it| is_scored(it) && (!it.sealed || it.network)).collect();
+        if !exposed.is_empty() {
+            cautions.push(format!(
+                "Runs whose agents could reach the machine or the network, and so the fix: {}, of {}.",
+                exposed.len(),
+                some_of(exposed.iter().map(|record| record.harness.as_str()))
+            ));
+        }
+        cautions
+    }
+}
