@@ -44,12 +44,12 @@ impl Console {
         Self { format, progress, step: RefCell::new(Step::from_env()) }
     }
 
-    /// A line with a spinner for each thing that is running.
+    /// A line with a spinner for each thing that is running. Without a terminal, a log line for each that takes long.
     pub fn activity(&self) -> Activity {
         let progress = self.progress.clone();
         Box::new(move |what| {
             if progress.is_hidden() {
-                return Box::new(());
+                return Box::new(Reminder::start(what));
             }
             let line = progress.add(bar(None, "{spinner} {elapsed:>3} {wide_msg}").with_message(report::plain(&what)));
             line.enable_steady_tick(Duration::from_millis(120));
@@ -101,6 +101,23 @@ impl Console {
     fn print(&self, text: &str) {
         // When the reader has gone, the exit code still carries the verdict.
         let _closed = self.progress.suspend(|| anstream::stdout().write_all(text.as_bytes()));
+    }
+}
+
+struct Reminder(tokio::task::JoinHandle<()>);
+
+impl Reminder {
+    fn start(what: String) -> Self {
+        Self(tokio::spawn(async move {
+            tokio::time::sleep(Duration::from_secs(15)).await;
+            tracing::info!("still running: {what}");
+        }))
+    }
+}
+
+impl Drop for Reminder {
+    fn drop(&mut self) {
+        self.0.abort();
     }
 }
 

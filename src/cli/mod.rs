@@ -7,6 +7,7 @@ mod console;
 mod demo;
 mod doctor;
 mod options;
+mod pin;
 mod project;
 mod score;
 mod shell;
@@ -50,6 +51,8 @@ enum Command {
     Check(check::Args),
     /// Calibrate a task if needed, then grade a candidate
     Score(score::Args),
+    /// Save the fix without one of its parts as a known-bad of the task
+    Pin(pin::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -68,6 +71,7 @@ impl Command {
             Self::Calibrate(args) => args.run(console).await,
             Self::Check(args) => args.run(console).await,
             Self::Score(args) => args.run(console).await,
+            Self::Pin(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

@@ -28,7 +28,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 struct Candidate {
-    /// Score this revision
+    /// Score this revision: any that git knows, or one that the task names
     #[arg(long)]
     rev: Option<String>,
     /// Score this patch on the task's base; `-` reads it from stdin
@@ -47,7 +47,7 @@ impl Candidate {
 
     fn version(&self, plan: &Plan) -> Result<Version> {
         match (&self.rev, &self.patch) {
-            (Some(rev), _) => plan.store.resolve(rev),
+            (Some(rev), _) => plan.version_named(rev),
             (_, Some(path)) => {
                 let patch = std::fs::read(if path.as_os_str() == "-" { "/dev/stdin".as_ref() } else { path.as_path() });
                 let unreadable =
@@ -70,7 +70,7 @@ impl Args {
         let candidate = self.candidate.version(&plan)?;
         let settings = self.calibration.over(project.loaded.project.calibration);
         let rig = Rig::new(self.run.lab(project.sources, console).await?, plan);
-        let calibration = rig.calibrate(settings.repeat).await?;
+        let calibration = rig.calibrate_and_probe(settings.for_scoring()).await?;
         let score = match calibration.calibrated() {
             Some(calibrated) => calibrated.score(&name, candidate).await?,
             None => ScoreResult::unscored(&name, calibration.result),

@@ -26,12 +26,7 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let mut project = OpenProject::here(&self.run.cache)?;
         let plan = require(project.plan_one(&self.task).await?)?;
-        let subject = match (plan.subjects.iter().find(|subject| subject.name == self.rev), self.rev.as_str()) {
-            (Some(declared), _) => declared.clone(),
-            (None, "base") => plan.base().clone(),
-            (None, "good") => plan.good().clone(),
-            (None, other) => plan.subject(other, plan.store.resolve(other)?)?,
-        };
+        let subject = plan.subject(&self.rev, plan.version_named(&self.rev)?)?;
         let mut args = vec!["--noprofile".to_owned(), "--norc".to_owned()];
         if self.command.is_empty() {
             let checks: Vec<_> = plan.task.grader.checks.iter().map(|check| check.run.trim_end()).collect();

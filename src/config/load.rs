@@ -35,6 +35,7 @@ pub fn load(files: &dyn Files) -> Loaded {
     let globs = &mut GlobCache::new();
 
     let Some(root) = Folder::open(files, FOLDER, mistakes) else { return loaded };
+    mistakes.extend(misnamed(&root));
     let mut inherited = None;
     for (_, names) in root.yaml_files().filter(|(name, _)| *name == "config") {
         for file in root.read(names, mistakes) {
@@ -66,6 +67,31 @@ pub fn load(files: &dyn Files) -> Loaded {
     }
     *mistakes = in_order(std::mem::take(mistakes));
     loaded
+}
+
+/// A `task/` folder or a `conifg.yml` would pass for a stray file, and the gate would judge nothing.
+fn misnamed(root: &Folder) -> Vec<Mistake> {
+    let names = root.files.list(&root.real).unwrap_or_default();
+    let stems = || root.names.iter().filter_map(|name| Some((stem(name)?, name.clone())));
+    let folders = names.iter().filter_map(|name| {
+        let folder = Folder::open(root.files, &format!("{}/{name}", root.path), &mut Vec::new())?;
+        Some((name.as_str(), format!("{name}/{}", folder.names.first()?)))
+    });
+    let mut found = Vec::new();
+    let mut check = |right: &str, shown: &str, is_there: bool, candidates: &mut dyn Iterator<Item = (&str, String)>| {
+        let is_near = |(name, _): &(&str, String)| strsim::damerau_levenshtein(&name.to_lowercase(), right) <= 1;
+        if let Some((_, path)) = (!is_there).then(|| Iterator::find(&mut &mut *candidates, is_near)).flatten() {
+            let file = Arc::new(SourceFile { path: format!("{}/{path}", root.path), text: String::new() });
+            found.push(Mistake::new(
+                Location::first_line(&file),
+                "orbi does not read this file",
+                format!("Did you mean `{shown}`?"),
+            ));
+        }
+    };
+    check("config", ".orbi/config.yml", stems().any(|(stem, _)| stem == "config"), &mut stems());
+    check("tasks", ".orbi/tasks/", names.iter().any(|name| name == "tasks"), &mut { folders });
+    found
 }
 
 fn in_order(mut mistakes: Vec<Mistake>) -> Vec<Mistake> {

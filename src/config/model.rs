@@ -33,6 +33,13 @@ pub struct CalibrationSettings {
     pub probes: Mode,
 }
 
+impl CalibrationSettings {
+    /// Probes that only warn cannot stop a grader from scoring, so they are not worth the time there.
+    pub fn for_scoring(self) -> Self {
+        Self { probes: if self.probes == Mode::Block { Mode::Block } else { Mode::Off }, ..self }
+    }
+}
+
 impl Default for CalibrationSettings {
     fn default() -> Self {
         Self { repeat: const { NonZeroU32::new(2).unwrap() }, probes: Mode::Warn }

@@ -14,6 +14,7 @@ mod resolve;
 mod store;
 mod submodules;
 mod synthetic;
+mod tags;
 mod tree_files;
 
 pub use checkout::Checkout;

@@ -53,7 +53,10 @@ impl Store {
                 false => "Make it against the task's base, with `git diff --binary BASE`.",
             };
             let message = format!("the patch does not apply to the base: {}", error.to_string().replace('\n', "; "));
-            bail!(Unusable { message: message.replace("error: ", ""), suggestion: suggestion.to_owned() });
+            bail!(Unusable {
+                message: message.replace("error: ", "").replace(r#" (allow with "--allow-empty")"#, ""),
+                suggestion: suggestion.to_owned()
+            });
         }
         Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..base })
     }

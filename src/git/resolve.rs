@@ -1,6 +1,6 @@
 //! From the name of a revision to its tree, fetching what is missing.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use gix::ObjectId;
 
 use super::cli::Git;
@@ -21,7 +21,8 @@ impl Store {
         if let Some(&version) = self.0.versions.lock().expect("no holder panics").get(name) {
             return Ok(version);
         }
-        let Some(commit) = self.find(name)? else { bail!(self.unknown(name)) };
+        let found = self.find(name).with_context(|| format!("cannot get `{name}`, which the checkout lacks"))?;
+        let Some(commit) = found else { bail!(self.unknown(name)) };
         let tree = self.with_submodules(self.tree_of(commit)?)?;
         // A branch that moves meanwhile keeps one meaning.
         let mut versions = self.0.versions.lock().expect("no holder panics");
@@ -41,24 +42,6 @@ impl Store {
         {
             tracing::debug!("{error:#}");
         }
-    }
-
-    /// The tag that `git describe --tags` would start from.
-    pub(super) fn nearest_tag(&self, commit: Commit) -> Option<String> {
-        if let Some(tag) = self.0.tags.lock().expect("no holder panics").get(&commit) {
-            return tag.clone();
-        }
-        let describe = |git: Git| git.args(["describe", "--tags", "--abbrev=0", &commit.to_string()]).text().ok();
-        let local = self.checkout().filter(|checkout| checkout.find(&commit.to_string()).is_some());
-        let tag = local.and_then(|checkout| describe(checkout.git())).or_else(|| {
-            let remote = local.is_none_or(|checkout| checkout.is_shallow()).then(|| self.remotes().first())??;
-            // Offline, the history of an earlier run still knows the answer.
-            if remote.refs(self).is_ok_and(|refs| refs.keys().any(|name| name.starts_with("refs/tags/"))) {
-                self.history_of(remote, commit.0).inspect_err(|error| tracing::debug!("{error:#}")).ok();
-            }
-            describe(self.history())
-        });
-        self.0.tags.lock().expect("no holder panics").entry(commit).or_insert(tag).clone()
     }
 
     /// As git has it, with submodules as links.

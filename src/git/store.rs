@@ -15,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::cli::Git;
 use super::remote::Remote;
+use super::tags::LocalTags;
 use super::{Checkout, Commit, Version};
 
 /// Where a task's code lives.
@@ -38,6 +39,8 @@ pub(super) struct Shared {
     hash: Hash,
     pub remotes: OnceLock<Vec<Remote>>,
     pub versions: Mutex<HashMap<String, Version>>,
+    pub local_tags: Mutex<Option<LocalTags>>,
+    /// Those that a remote gave.
     pub tags: Mutex<HashMap<Commit, Option<String>>>,
 }
 
@@ -57,8 +60,8 @@ impl Store {
         let options = gix::open::Options::isolated().with_trust(gix::sec::Trust::Full).open_path_as_is(true);
         let repo = gix::ThreadSafeRepository::open_opts(folder.join("made.git"), options)
             .with_context(|| format!("cannot open {}; `orbi cache clear` removes it", folder.display()))?;
-        let (remotes, versions, tags) = Default::default();
-        Ok(Self(Arc::new(Shared { origin, folder, repo, hash, remotes, versions, tags })))
+        let (remotes, versions, local_tags, tags) = Default::default();
+        Ok(Self(Arc::new(Shared { origin, folder, repo, hash, remotes, versions, local_tags, tags })))
     }
 
     /// The same for every store of one origin on this machine.

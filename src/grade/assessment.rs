@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::findings::{self, Flaw};
-use super::inline_tests::InlineTests;
+use super::inline_tests::Unportable;
 use super::readers::Status;
 use super::standard::{self, Standard};
 use super::trial::Trial;
@@ -28,7 +28,7 @@ pub(super) struct Row<'a> {
 }
 
 /// `trials` has the repeats of each of [`Task::revisions`].
-pub(super) fn assess(task: &Task, inline: &InlineTests, trials: &[Vec<Trial>]) -> Assessment {
+pub(super) fn assess(task: &Task, inline: &Unportable, trials: &[Vec<Trial>]) -> Assessment {
     let mut unstable: BTreeSet<_> = trials.iter().flat_map(|repeats| standard::unstable(repeats)).collect();
     unstable.retain(|id| !task.grader.ignore.matches(id));
     let judge = Judge { grader: &task.grader, unstable: &unstable };
@@ -59,6 +59,7 @@ pub(super) fn assess(task: &Task, inline: &InlineTests, trials: &[Vec<Trial>]) -
         fail_to_pass: fail_to_pass.filter(|_| base_ran).map(|(id, _)| id.clone()).collect(),
         required: required.values().sum(),
         revisions: rows.iter().zip(&flaws).map(|(row, flaw)| row.result(flaw.as_ref())).collect(),
+        probes: None,
     };
     Assessment { result, flaws, standard: Standard { required, unstable } }
 }

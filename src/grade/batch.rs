@@ -21,7 +21,7 @@ pub type Attempted = Result<Calibration, Box<TaskResult>>;
 impl TaskResult {
     /// A task on which nothing was tried.
     pub fn untried(name: &str, file: Option<String>) -> Self {
-        let (problems, warnings, fail_to_pass, revisions) = Default::default();
+        let (problems, warnings, fail_to_pass, revisions, probes) = Default::default();
         Self {
             name: name.to_owned(),
             file,
@@ -31,6 +31,7 @@ impl TaskResult {
             fail_to_pass,
             required: 0,
             revisions,
+            probes,
         }
     }
 
@@ -113,7 +114,7 @@ impl Lab {
         let calibrate = async |(index, planned): (usize, Planned)| {
             let attempted = async {
                 let rig = Rig::new(self.clone(), planned?);
-                rig.calibrate(settings.repeat).await.map_err(|error| TaskResult::undecided(&rig.plan.task, &error))
+                rig.calibrate_and_probe(settings).await.map_err(|error| TaskResult::undecided(&rig.plan.task, &error))
             };
             (index, then(attempted.await).await)
         };

@@ -18,6 +18,7 @@ use super::standard::Standard;
 use super::trial::{Observation, Trial};
 use super::verdict::{Judge, Standing};
 use super::{Rig, TaskResult};
+use crate::config::CalibrationSettings;
 use crate::process::blocking;
 use crate::sandbox::{Files, Isolation};
 
@@ -90,6 +91,12 @@ enum Sharing {
 }
 
 impl Rig {
+    pub async fn calibrate_and_probe(&self, settings: CalibrationSettings) -> Result<Calibration> {
+        let mut calibration = self.calibrate(settings.repeat).await?;
+        calibration.probe(settings.probes, None).await?;
+        Ok(calibration)
+    }
+
     pub async fn calibrate(&self, repeat: NonZeroU32) -> Result<Calibration> {
         let settled = self.settled(repeat).await?;
         let assessment = match settled.iter().cloned().collect::<Option<Vec<_>>>() {
@@ -135,8 +142,8 @@ impl Rig {
         let task = &self.plan.task;
         let may_time_out =
             [&task.base].into_iter().chain(&task.bad).map(|bad| bad.expect.timeout).chain(std::iter::repeat(false));
-        let keys = |tree| (1..=repeat.get()).map(|repeat| self.settled_key(tree, repeat)).collect::<Vec<_>>();
-        let wanted: Vec<_> = self.plan.subjects.iter().map(|subject| keys(subject.tree)).zip(may_time_out).collect();
+        let keys = |subject| (1..=repeat.get()).map(|repeat| self.settled_key(subject, repeat)).collect::<Vec<_>>();
+        let wanted: Vec<_> = self.plan.subjects.iter().map(keys).zip(may_time_out).collect();
         let shelf = self.lab.sources.cache.trials();
         blocking(move || {
             let get =
@@ -264,7 +271,7 @@ impl Rig {
             for (repeat, attempt) in (1..).zip(&evidence.attempts[index]) {
                 attempt.keep();
                 if let Ok(observation) = &attempt.trial {
-                    shelf.put(self.settled_key(self.plan.subjects[index].tree, repeat), observation);
+                    shelf.put(self.settled_key(&self.plan.subjects[index], repeat), observation);
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 
-use super::runner_keys;
+use super::{inline_tests, runner_keys};
 use crate::config::{FOLDER, FileKind, Grader, PathGlobs};
 use crate::git::{BString, Change, Entry, Kind, Store, Tree, as_path};
 
@@ -116,6 +116,9 @@ impl Hidden {
         if after.is_none() && could_be_planted(path) && !self.is_known(path)? {
             return Ok(None);
         }
+        if path.ends_with(b".rs") {
+            return self.rust_entry_for(path, *before, *after);
+        }
         let Some(manifest) = runner_keys::Manifest::at(path) else { return Ok(*before) };
         if [before, after].into_iter().flatten().any(|entry| !entry.is_file()) {
             return Ok(*after);
@@ -125,5 +128,17 @@ impl Hidden {
             Some(text) => Some(self.store.write(before.map_or(Kind::Blob, |entry| entry.kind), text.as_bytes())?),
             None => *before,
         })
+    }
+
+    /// The revision's code with the grader's inline tests.
+    fn rust_entry_for(&self, path: &[u8], own: Option<Entry>, from: Option<Entry>) -> Result<Option<Entry>> {
+        if from.is_some() && inline_tests::is_test_module(&self.store, self.from, path)? {
+            return Ok(from);
+        }
+        let Some((own, from)) = own.zip(from).filter(|(own, from)| own.is_file() && from.is_file()) else {
+            return Ok(own);
+        };
+        let grafted = inline_tests::graft(&self.store.read(own)?, &self.store.read(from)?);
+        grafted.map_or(Ok(own), |source| self.store.write(own.kind, &source)).map(Some)
     }
 }

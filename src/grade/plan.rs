@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::hidden::{Hidden, without_tasks};
-use super::inline_tests::InlineTests;
+use super::inline_tests::Unportable;
 use crate::Unusable;
 use crate::config::{Location, Mistake, Revision, Source, Task};
-use crate::git::{BString, Commit, Store, Tree, Version, as_path};
+use crate::git::{BString, ByteSlice, Commit, Kind, Store, Tree, Version, as_path, folders_above};
 
 /// One revision or candidate, ready for a trial.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Subject {
     pub name: String,
     /// The commit that it is, or that it was made on.
     pub commit: Commit,
+    /// The nearest tag that the checkout has.
+    pub(super) local_tag: Option<String>,
     /// Its own files, less `.orbi/`.
     pub own: Tree,
     /// Those files under the grader's.
@@ -65,6 +67,7 @@ impl Plan {
             None => (&task.good[0].name, versions[first_good].tree),
         };
         require_hidden_files(&store, &task, from, from_name)?;
+        require_cwd(&store, &task, versions[first_good].tree)?;
 
         let known = [&versions[..1], &versions[first_good..]].concat().iter().map(|version| version.tree).collect();
         let hidden = Hidden::new(&store, &task.grader, from, known)?;
@@ -77,7 +80,26 @@ impl Plan {
 
     pub fn subject(&self, name: &str, version: Version) -> Result<Subject> {
         let own = without_tasks(&self.store, version.tree)?;
-        Ok(Subject { name: name.to_owned(), commit: version.commit, own, tree: self.hidden.lay_over(own)? })
+        Ok(Subject {
+            name: name.to_owned(),
+            commit: version.commit,
+            local_tag: self.store.local_tag(version.commit),
+            own,
+            tree: self.hidden.lay_over(own)?,
+        })
+    }
+
+    /// A revision or patch as the task names it, or else any that git knows, or else `base` or `good`.
+    pub fn version_named(&self, name: &str) -> Result<Version> {
+        let version = |subject: &Subject| Version { commit: subject.commit, tree: subject.own };
+        if let Some(declared) = self.subjects.iter().find(|subject| subject.name == name) {
+            return Ok(version(declared));
+        }
+        self.store.resolve(name).or_else(|error| match name {
+            "base" => Ok(version(self.base())),
+            "good" => Ok(version(self.good())),
+            _ => Err(error),
+        })
     }
 
     pub fn base(&self) -> &Subject {
@@ -90,8 +112,13 @@ impl Plan {
     }
 
     /// Reads the trees, so it blocks.
-    pub(super) fn inline_tests(&self) -> Result<InlineTests> {
-        InlineTests::added(&self.store, &self.hidden, self.base().tree, self.good().tree)
+    pub(super) fn inline_tests(&self) -> Result<Unportable> {
+        Unportable::added(&self.store, &self.hidden, self.base().tree, self.good().tree)
+    }
+
+    /// Whether the task names `path` as the grader's.
+    pub(super) fn supplies(&self, path: &[u8]) -> bool {
+        self.hidden.supplies(path)
     }
 
     pub(super) fn first_good(&self) -> usize {
@@ -153,9 +180,27 @@ fn require_hidden_files(store: &Store, task: &Task, from: Tree, from_name: &str)
     {
         return Ok(());
     }
+    let mut folders = store.list(from)?;
+    folders
+        .retain(|(name, entry)| entry.as_tree().is_some() && ["test", "spec"].iter().any(|it| name.contains_str(it)));
+    let there = folders.first().map(|(name, _)| format!("It has a folder `{name}`. ")).unwrap_or_default();
     Err(Unplanned::Mistakes(vec![Mistake {
         at: hidden.at.clone(),
         message: format!("`hidden` matches no file in `{from_name}`, which supplies the tests of `{}`", task.name),
-        suggestion: "Globs start at the repository's root, and only `**` crosses folders, as in `**/*_test.go`.".into(),
+        suggestion: there
+            + "Globs start at the repository's root, and only `**` crosses folders, as in `**/*_test.go`.",
     }]))
+}
+
+fn require_cwd(store: &Store, task: &Task, good: Tree) -> Result<(), Unplanned> {
+    let cwd = &task.environment.cwd;
+    let is_overlaid = task.grader.files.iter().any(|file| file.path.starts_with(&format!("{cwd}/")));
+    // A link on the way may well lead to a folder.
+    let is_link = |path| store.entry(good, path).is_ok_and(|entry| entry.is_some_and(|it| it.kind == Kind::Link));
+    if cwd.is_empty() || is_overlaid || store.entry(good, cwd)?.is_some() || folders_above(cwd.as_bytes()).any(is_link)
+    {
+        return Ok(());
+    }
+    let message = format!("`cwd` is `{cwd}`, and `{}` has no such folder", task.good[0].name);
+    Err(Unplanned::Mistakes(vec![Mistake::new(task.at.clone(), message, "Name a folder from the repository's root.")]))
 }

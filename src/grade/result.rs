@@ -16,6 +16,21 @@ pub struct TaskResult {
     /// How many tests a candidate has to pass.
     pub required: usize,
     pub revisions: Vec<RevisionResult>,
+    /// `None` when no probe was made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probes: Option<ProbeSummary>,
+}
+
+/// What became of the parts of a fix. The lists hold `PATH:LINE`.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct ProbeSummary {
+    pub pinned: usize,
+    pub unpinned: usize,
+    pub timed_out: Vec<String>,
+    /// Their trials gave no evidence.
+    pub undecided: Vec<String>,
+    /// Past the cap or the budget.
+    pub untried: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,6 +96,7 @@ pub enum Code {
     ExitCodeOnly,
     FailsBeforeTests,
     UnstableTest,
+    Unpinned,
 }
 
 impl Code {
@@ -95,6 +111,7 @@ impl Code {
             Self::ExitCodeOnly => "exit-code-only",
             Self::FailsBeforeTests => "fails-before-tests",
             Self::UnstableTest => "unstable-test",
+            Self::Unpinned => "unpinned",
         }
     }
 }

@@ -10,7 +10,7 @@ use super::secrets::Secrets;
 use super::setups::{Instance, Order, Prepared};
 use super::trial::{Conditions, Trial};
 use super::{Key, Lab, Plan, Subject};
-use crate::git::{Snapshot, Tree};
+use crate::git::Snapshot;
 use crate::process::blocking;
 use crate::sandbox::Files;
 
@@ -93,9 +93,9 @@ impl Rig {
 
     /// The key of a trial whose place was proven for this base and this known-good. It names no
     /// setup, so it holds on a machine that has none yet.
-    pub(super) fn settled_key(&self, tree: Tree, repeat: u32) -> Key {
+    pub(super) fn settled_key(&self, subject: &Subject, repeat: u32) -> Key {
         let proof = (self.plan.base().tree, self.plan.good().tree, self.plan.task.grader.ignore.patterns());
-        Key::of((self.grader, proof, tree, repeat))
+        Key::of((self.grader, proof, subject.tree, &subject.local_tag, repeat))
     }
 
     pub(super) async fn specimen(&self, subject: &Subject, trust: Trust) -> Result<Specimen> {

@@ -1,5 +1,7 @@
 //! Grading a candidate with a calibrated grader, and opening a tree's workspace for a person.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 
 use super::calibration::Evidence;
@@ -7,7 +9,7 @@ use super::rig::{Attempt, Trust, conditions};
 use super::setups::{self, Prepared};
 use super::trial::{Mishap, Trial};
 use super::verdict::{Judge, Standing};
-use super::{Calibrated, Calibration, Outcome, Rig, ScoreOutcome, ScoreResult, Subject, TaskResult};
+use super::{Calibrated, Calibration, Outcome, Rig, ScoreOutcome, ScoreResult, Subject, TaskResult, is_documentation};
 use crate::git::Version;
 use crate::process::{Exit, blocking};
 use crate::sandbox::Files;
@@ -44,7 +46,7 @@ impl Calibrated<'_> {
         let (plan, own_name) = (rig.plan.clone(), name.to_owned());
         let subject = blocking(move || plan.subject(&own_name, candidate)).await?;
 
-        let key = rig.settled_key(subject.tree, 1);
+        let key = rig.settled_key(&subject, 1);
         let tried = match rig.lab.sources.cache.trials().get(key) {
             Some(observation) => Tried { subject, trial: Ok(observation), broke_setup: false },
             None => {
@@ -83,18 +85,44 @@ impl Calibrated<'_> {
         let good = rig.plan.first_good();
         let subject = rig.without_plants(candidate, async || evidence.prepared(good)).await?;
         let specimen = rig.specimen(&subject, Trust::Candidate).await?;
-        let prepared = match self.borrow_from_base(evidence, &subject).await? {
-            Some(borrowed) => borrowed,
-            None => rig.lab.setups.own(&rig.lab, &specimen.order).await,
-        };
-        let attempt = rig.attempt(&specimen, &prepared, rig.manner(evidence.files, 1)).await;
-        self.keep(&attempt, candidate, &subject);
-
-        let broke_setup = matches!(attempt.trial, Err(Mishap::Setup { .. })) && {
+        let manner = rig.manner(evidence.files, 1);
+        let mut on_loan = None;
+        if let Some(prepared) = self.borrow_from_base(evidence, &subject).await? {
+            let attempt = rig.attempt(&specimen, &prepared, manner).await;
+            if !self.needs_own_setup(&attempt, &subject)? {
+                self.keep(&attempt, candidate, &subject);
+                return Ok(Tried { subject, trial: attempt.trial, broke_setup: false });
+            }
+            on_loan = Some(attempt);
+        }
+        let mut attempt = rig.attempt(&specimen, &rig.lab.setups.own(&rig.lab, &specimen.order).await, manner).await;
+        let setup_failed = matches!(attempt.trial, Err(Mishap::Setup { .. }));
+        let broke_setup = setup_failed && {
             let control = rig.specimen(rig.plan.good(), Trust::Candidate).await?;
             setups::build(&rig.lab, &control.order).await.is_ok()
         };
+        // A setup that needs secrets cannot be run for a candidate, so its `inputs` are all there is to go by.
+        let needs_secrets = rig.plan.task.environment.setup.as_ref().is_some_and(|setup| !setup.pass_env.is_empty());
+        if let Some(borrowed) = on_loan.filter(|_| setup_failed && !broke_setup && needs_secrets) {
+            attempt = borrowed;
+        }
+        self.keep(&attempt, candidate, &subject);
         Ok(Tried { subject, trial: attempt.trial, broke_setup })
+    }
+
+    /// The proof of sharing covers only the files that the fix changes. Setup may hold a stale copy of any
+    /// other file that it read, and may lack what a new one asks for.
+    fn needs_own_setup(self, attempt: &Attempt, candidate: &Subject) -> Result<bool> {
+        let Calibration { rig, standard, .. } = self.0;
+        let Some(instance) = attempt.instance.as_ref().filter(|instance| rig.is_borrowed(instance, candidate)) else {
+            return Ok(false);
+        };
+        let changed = |tree| rig.plan.store.changes(rig.plan.base().tree, tree);
+        let proven: BTreeSet<_> = changed(rig.plan.good().tree)?.into_iter().map(|change| change.path).collect();
+        let passed = standard.grade(&rig.plan.task.grader, &attempt.trial).outcome == Outcome::Pass;
+        let mut unproven = changed(candidate.tree)?;
+        unproven.retain(|change| !proven.contains(&change.path) && !is_documentation(&change.path));
+        Ok(unproven.iter().any(|it| instance.image.footprint.may_have_read(&it.path) || !passed && it.before.is_none()))
     }
 
     /// The base's setup, if the candidate has the base's inputs and sharing is proven there. No other tree's
@@ -133,7 +161,7 @@ impl Calibrated<'_> {
             attempt.keep();
             // Which files were dropped is known only with a setup at hand.
             if candidate.tree == as_tried.tree {
-                rig.lab.sources.cache.trials().put(rig.settled_key(candidate.tree, 1), observation);
+                rig.lab.sources.cache.trials().put(rig.settled_key(candidate, 1), observation);
             }
         }
     }

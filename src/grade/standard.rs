@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Outcome;
-use super::inline_tests::InlineTests;
+use super::inline_tests::Unportable;
 use super::readers::{Ending, Status, TestReport};
 use super::trial::{Observation, Trial};
 use super::verdict::{Counts, Judge, Standing, Verdict, count};
@@ -40,12 +40,7 @@ impl Standard {
 }
 
 /// The tests that pass in every trial of every known-good, less those that came with the fix's own source.
-pub(super) fn required(
-    judge: Judge,
-    inline: &InlineTests,
-    base: &[Trial],
-    goods: &[&Trial],
-) -> BTreeMap<String, usize> {
+pub(super) fn required(judge: Judge, inline: &Unportable, base: &[Trial], goods: &[&Trial]) -> BTreeMap<String, usize> {
     let passes = |trial: &&Trial| -> BTreeMap<String, usize> {
         count(judge.judge(trial).with_status(Status::Passed)).into_iter().map(|(id, n)| (id.to_owned(), n)).collect()
     };
@@ -63,7 +58,7 @@ pub(super) fn required(
 }
 
 /// The known-good's tests that the base has too, or may have but did not get to.
-fn askable<'a>(inline: &InlineTests, base: &Observation, good: &'a Observation) -> Counts<'a> {
+fn askable<'a>(inline: &Unportable, base: &Observation, good: &'a Observation) -> Counts<'a> {
     let mut asked = Vec::new();
     for (index, report) in good.checks.iter().enumerate().filter_map(|(index, run)| Some((index, run.report.as_ref()?)))
     {

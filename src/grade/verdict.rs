@@ -119,7 +119,10 @@ impl Judge<'_> {
         let failed = |evidence, clause: String| (Standing::Failed(evidence), Some(clause));
 
         if exit == Exit::TimedOut {
-            return (Standing::TimedOut, Some("timed out".into()));
+            return (
+                Standing::TimedOut,
+                Some(format!("timed out after {}", humantime::format_duration(self.grader.timeout))),
+            );
         }
         if let Some(cause) = outside_cause(exit).filter(|_| !exit_is_explained) {
             return (Standing::Error, Some(format!("{exit}: {cause}")));

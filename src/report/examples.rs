@@ -39,6 +39,7 @@ fn finding(code: Code, message: &str, next: &str) -> Finding {
 pub fn calibrated(name: &str) -> TaskResult {
     let failed = ["round trip", "should be equal", "should be equal", "keeps[\\]", "quotes"];
     TaskResult {
+        probes: None,
         name: name.into(),
         file: Some(format!(".orbi/tasks/{name}.yml")),
         calibrated: true,

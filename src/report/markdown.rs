@@ -95,7 +95,7 @@ fn problem(task: &TaskResult, finding: &Finding) -> Section {
 fn warning(task: &TaskResult, finding: &Finding) -> Section {
     let (kind, name) = (code(finding.code.as_str()), code(&task.name));
     let text = format!("**Warning** {kind} in {name}: {} {}\n", prose(&finding.message), prose(&finding.next));
-    Section { noun: "warning", text }
+    Section { noun: "warning", text: text + &log(wording::hunk(finding)) }
 }
 
 fn log(text: Option<&str>) -> String {
@@ -113,6 +113,7 @@ fn task(task: &TaskResult) -> Section {
             false => format!("\n{table}"),
         };
     }
+    text.extend(wording::probes(task).map(|probes| format!("\n{}\n", prose(&probes))));
     Section { noun: if task.calibrated { "calibrated task" } else { "uncalibrated task" }, text }
 }
 

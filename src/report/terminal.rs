@@ -87,6 +87,7 @@ fn task_in_brief(task: &TaskResult) -> String {
 fn task_in_full(task: &TaskResult) -> String {
     let mut lines = vec![heading(task)];
     lines.extend(table(&task.revisions));
+    lines.extend(wording::probes(task).map(|probes| indent("  ", &probes)));
     lines.extend(task.warnings.iter().map(warning));
     lines.extend(task.problems.iter().map(|finding| problem(task, finding)));
     lines.join("\n")
@@ -124,7 +125,9 @@ fn problem(task: &TaskResult, finding: &Finding) -> String {
 }
 
 fn warning(finding: &Finding) -> String {
-    labelled(DOUBT, &format!("warning {}", finding.code.as_str()), &format!("{} {}", finding.message, finding.next))
+    let label = format!("warning {}", finding.code.as_str());
+    let words = labelled(DOUBT, &label, &format!("{} {}", finding.message, finding.next));
+    [words].into_iter().chain(wording::hunk(finding).map(log)).collect::<Vec<_>>().join("\n")
 }
 
 fn labelled(style: Style, label: &str, text: &str) -> String {

@@ -1,7 +1,9 @@
 //! The phrases that the terminal and Markdown share. User text in them is not yet escaped.
 
 use super::{Document, Gate};
-use crate::grade::{Conclusion, Finding, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult};
+use crate::grade::{
+    Code, Conclusion, Finding, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult, some_of,
+};
 
 const TESTS_IN_A_ROW: usize = 3;
 const TESTS_IN_A_LIST: usize = 20;
@@ -117,6 +119,30 @@ pub fn standing(task: &TaskResult) -> String {
             format!("calibrated, {} ({} fail-to-pass)", count(task.required, "required test"), task.fail_to_pass.len())
         }
     }
+}
+
+/// What the probes of a task found, and what they left open.
+pub fn probes(task: &TaskResult) -> Option<String> {
+    let probes = task.probes.as_ref()?;
+    let open =
+        [(&probes.timed_out, "Timed out"), (&probes.undecided, "No evidence"), (&probes.untried, "Left untried")];
+    let parts = probes.pinned + probes.unpinned + open.iter().map(|(places, _)| places.len()).sum::<usize>();
+    let lists = open.into_iter().filter(|(places, _)| !places.is_empty());
+    let lists = lists.map(|(places, title)| format!(" {title}: {}.", some_of(places.iter().map(String::as_str))));
+    Some(match parts {
+        0 => "The fix has no part to probe.".to_owned(),
+        _ => format!(
+            "Probes: {} of {} of the fix pinned.{}",
+            probes.pinned,
+            count(parts, "part"),
+            lists.collect::<String>()
+        ),
+    })
+}
+
+/// The one kind of log that a warning shows.
+pub fn hunk(finding: &Finding) -> Option<&str> {
+    finding.log.as_deref().filter(|_| finding.code == Code::Unpinned)
 }
 
 /// The file that a finding is about: its own, or else its task's.

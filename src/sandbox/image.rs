@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use rustix::fs::Timespec;
@@ -26,21 +26,30 @@ pub struct Image {
     /// No command has run on it, so it holds no absolute path.
     pub(super) relocatable: bool,
     pub footprint: Footprint,
+    /// How long the setup ran.
+    pub took: Duration,
 }
 
-/// Where in the workspace a setup wrote.
+/// Where in the workspace a setup read and wrote.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Footprint {
     /// Tracked files that it changed or removed.
     changed: BTreeSet<Vec<u8>>,
     /// The topmost files and folders that it added.
     made: BTreeSet<Vec<u8>>,
+    /// Tracked files that it read. `None` where the file system keeps no access times.
+    read: Option<BTreeSet<Vec<u8>>>,
 }
 
 impl Footprint {
     /// Whether `path` is in what setup added.
     pub fn made(&self, path: &[u8]) -> bool {
         self.made.contains(path) || folders_above(path).any(|folder| self.made.contains(folder))
+    }
+
+    /// Whether what setup made can hold a copy of the file.
+    pub fn may_have_read(&self, path: &[u8]) -> bool {
+        self.read.as_ref().is_none_or(|read| read.contains(path))
     }
 
     pub fn covers(&self, path: &[u8]) -> bool {
@@ -70,8 +79,10 @@ pub struct Builder {
     pub workspace: Workspace,
     image: Image,
     store: Store,
+    work: PathBuf,
     /// The time given to every file of the tree.
     stamp: i64,
+    ready: Instant,
 }
 
 impl Builder {
@@ -83,6 +94,7 @@ impl Builder {
             shares: sandbox.shares.get_or_init(|| sandbox.host.shares()).clone(),
             relocatable: !has_setup,
             footprint: Footprint::default(),
+            took: Duration::ZERO,
         };
         let place = if image.slot_lock(sandbox.isolation).is_some() { image.slot() } else { folder.to_owned() };
         let work = place.join(WORK);
@@ -103,27 +115,40 @@ impl Builder {
             folders::set_modified(&work.join(as_path(path)), Timespec { tv_sec: stamp, tv_nsec: 0 })?;
         }
         let workspace = Workspace::for_setup(sandbox, Scratch::new_in(&sandbox.scratch)?, &place, &image.shares);
-        Ok(Self { workspace, image, store, stamp })
+        Ok(Self { workspace, image, store, work, stamp, ready: Instant::now() })
     }
 
     pub fn finish(mut self) -> Result<Image> {
+        self.image.took = self.ready.elapsed();
+        // Before the copy, which reads every file.
+        if !self.image.relocatable {
+            self.image.footprint = self.footprint()?;
+        }
         if self.image.slot().exists() {
             for part in [WORK, HOME] {
                 folders::mirror(&self.image.slot().join(part), &self.image.folder.join(part))?;
             }
         }
-        if !self.image.relocatable {
-            self.image.footprint = self.footprint()?;
-        }
         Ok(self.image)
     }
 
+    fn keeps_access_times(&self) -> Result<bool> {
+        let file = tempfile::NamedTempFile::new_in(&self.image.folder)?;
+        fs::write(&file, "probe")?;
+        folders::set_modified(file.path(), Timespec { tv_sec: self.stamp, tv_nsec: 0 })?;
+        fs::read(&file)?;
+        Ok(file.path().metadata()?.atime() != self.stamp)
+    }
+
     fn footprint(&self) -> Result<Footprint> {
-        let work = self.image.folder.join(WORK);
+        let work = &self.work;
         let tracked = self.store.files(self.image.tree)?;
-        let mut footprint = Footprint::default();
+        let mut footprint = Footprint { read: self.keeps_access_times()?.then(BTreeSet::new), ..Footprint::default() };
         for (path, entry) in &tracked {
             let untouched = work.join(as_path(path)).symlink_metadata().is_ok_and(|file| {
+                if let Some(read) = footprint.read.as_mut().filter(|_| file.atime() != self.stamp) {
+                    read.insert(path.to_vec());
+                }
                 let executable = file.is_file() && file.mode() & 0o100 != 0;
                 (file.mtime(), file.mtime_nsec(), executable) == (self.stamp, 0, entry.is_executable())
             });
@@ -131,10 +156,10 @@ impl Builder {
                 footprint.changed.insert(path.to_vec());
             }
         }
-        let mut walk = walkdir::WalkDir::new(&work).min_depth(1).into_iter();
+        let mut walk = walkdir::WalkDir::new(work).min_depth(1).into_iter();
         while let Some(entry) = walk.next() {
             let entry = entry?;
-            let path = BString::from(entry.path().strip_prefix(&work)?.as_os_str().as_encoded_bytes());
+            let path = BString::from(entry.path().strip_prefix(work)?.as_os_str().as_encoded_bytes());
             let inside = BString::from([&path[..], b"/"].concat());
             let is_folder = tracked.range(inside.clone()..).next().is_some_and(|(file, _)| file.starts_with(&inside));
             if !is_folder && entry.file_type().is_dir() {

@@ -162,3 +162,12 @@ fn two_runs_may_share_one_cache_at_once() {
         });
     });
 }
+
+#[test]
+fn a_change_of_the_nearest_tag_misses() {
+    let repo = Repo::uncommitted_sample(crate::support::Isolation::Auto);
+    repo.commit_code("base", "fail new").commit_code("good", "check new '[ $(git describe --tags) = good ]'");
+    repo.task("fix", &format!("base: base\ngood: {}", repo.id("good"))).calibrate().calibrated();
+    repo.git(&["tag", "--delete", "good"]);
+    repo.calibrate().refused("good-fails");
+}

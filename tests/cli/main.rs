@@ -12,6 +12,7 @@ mod docs;
 mod hidden_files;
 mod known_bad;
 mod known_good;
+mod probes;
 mod processes;
 mod repeats;
 mod sample;

@@ -145,3 +145,21 @@ fn tests_may_rename_a_folder_of_the_tree() {
         repo.write("other", "").score_worktree().scored("pass");
     });
 }
+
+#[test]
+fn a_candidate_that_changes_what_setup_read_is_judged_on_its_own_setup() {
+    in_both_modes(|mode| {
+        let repo = Repo::uncommitted_sample(mode);
+        repo.declare("setup: {run: cat native.sh extra.sh > built.sh || true, inputs: [deps]}");
+        repo.write("native.sh", "native=ok\n")
+            .write("notes", "")
+            .commit_both(". ./built.sh; check native '[ $native = ok ]'");
+        assert_eq!(repo.calibrate().calibrated().setups(), 1);
+        repo.write("notes", "unread").score_worktree().scored("pass");
+        assert_eq!(repo.write("notes", "still unread").score_worktree().scored("pass").setups(), 0);
+
+        repo.write("native.sh", "native=broken\n").score_worktree().scored("fail");
+        repo.write("native.sh", "native=ok\n").write("extra.sh", "extra=pass\n");
+        repo.score_code(". ./built.sh; pass native; pass old; ${extra:-fail} new").scored("pass");
+    });
+}

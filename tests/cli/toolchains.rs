@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{Repo, in_both_modes};
+use crate::support::{Isolation, Repo, in_both_modes};
 
 /// Reports each `fn` in the sources and the hidden tests, and does not compile without `fixed`.
 const CARGO: &str = r#"grep -q fixed src/lib.rs || exit 101
-cat src/lib.rs tests/*.rs | sed -n 's/.*fn \([a-z_]*\).*/ok - tests::\1/p' | tee listed
+cat src/*.rs tests/*.rs | sed -n 's/.*fn \([a-z_]*\).*/ok - tests::\1/p' | tee listed
 echo "1..$(($(wc -l < listed)))"
 "#;
 
@@ -20,24 +20,28 @@ fn crate_with(repo: &Repo, base: &str, good: &str) {
 }
 
 #[test]
-fn unit_tests_that_came_with_the_fix_are_not_required_when_the_base_does_not_compile() {
+fn every_tree_gets_the_inline_tests_of_the_fix_in_place_of_its_own() {
     in_both_modes(|mode| {
         let (repo, old) = (Repo::new(mode), "#[test]\nfn old() {}\n");
-        let new = "#[tokio::test]\n#[should_panic]\nasync fn new() {}\n#[test]\nfn hidden() {}\n";
-        crate_with(&repo, old, &format!("// fixed\n{old}{new}"));
-        let score = |source: &str| repo.write("src/lib.rs", source).score("fix", &["--worktree"]);
-
-        // The name that a hidden test has too is asked for as often as the known-good has it.
-        assert_eq!(score("// fixed\n").scored("fail").json()["missing"], json!(["tests::hidden", "tests::old"]));
-        score(&format!("// fixed\n{old}#[test]\nfn hidden() {{}}\n")).scored("pass");
+        crate_with(&repo, old, &format!("// fixed\n{old}#[tokio::test]\n#[should_panic]\nasync fn new() {{}}\n"));
+        let score = repo.write("src/lib.rs", "// fixed\n#[test]\nfn mine() {}\n").score("fix", &["--worktree"]);
+        assert_eq!(score.scored("pass").json()["overridden"], json!(["src/lib.rs"]));
     });
+}
+
+#[test]
+fn inline_tests_in_a_file_that_only_the_fix_has_are_not_required() {
+    let repo = Repo::new(Isolation::Auto);
+    crate_with(&repo, "", "// fixed\n");
+    repo.write("src/new.rs", "#[test]\nfn new() {}\n").commit("wider").task("fix", "base: base\ngood: wider");
+    repo.score("fix", &["--rev", "good"]).scored("pass");
 }
 
 #[test]
 fn a_base_that_passes_names_the_tests_that_hidden_leaves_out() {
     in_both_modes(|mode| {
         let repo = Repo::new(mode);
-        crate_with(&repo, "// fixed\n", "// fixed\n#[test]\nfn new() {}\n");
+        crate_with(&repo, "// fixed\n", "// fixed\nfn new() {}\n");
         repo.calibrate().refused("bad-passes").says("Only the known-good has `tests::new`");
     });
 }

@@ -78,3 +78,13 @@ fn having_nothing_to_judge_is_no_pass() {
     repo.commit("first").calibrate().exits(2).says(".orbi");
     repo.config(CONFIG).calibrate().exits(2).says(".orbi/tasks");
 }
+
+#[test]
+fn a_misnamed_folder_file_or_cwd_is_a_mistake() {
+    let repo = Repo::sample(Isolation::Auto);
+    repo.declare("cwd: scr").orbi(&["validate"]).run().exits(2).says("`cwd` is `scr`");
+    let rename = |from: &str, to: &str| std::fs::rename(repo.dir().join(from), repo.dir().join(to)).unwrap();
+    rename(".orbi/tasks", ".orbi/task");
+    rename(".orbi/config.yml", ".orbi/conifg.yml");
+    repo.orbi(&["check"]).run().exits(2).says("Did you mean `.orbi/tasks/`?").says("Did you mean `.orbi/config.yml`?");
+}

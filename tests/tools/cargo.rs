@@ -71,3 +71,20 @@ fn a_base_that_does_not_compile_fails_before_tests() {
         assert_eq!(run.codes("warnings"), ["fails-before-tests"]);
     });
 }
+
+#[test]
+fn tests_beside_the_code_and_in_test_modules_grade_every_revision() {
+    let repo = project(Isolation::Auto, &adding("a + b"), &adding("a + b + 0"));
+    let saturating = adding("a.saturating_add(b)");
+    let inline = "#[cfg(test)]\nmod apart;\n#[test]\nfn inline() { assert_eq!(add(255, 1), 255); }\n";
+    repo.remove("tests/first.rs")
+        .write("src/apart.rs", "#[test]\nfn apart() { assert_eq!(super::add(255, 2), 255); }\n");
+    repo.write("src/lib.rs", format!("{saturating}{inline}"))
+        .commit("saturates")
+        .task("fix", "base: base\ngood: saturates");
+    assert_eq!(strings(&repo.calibrate().calibrated().task()["fail_to_pass"]), ["apart::apart", "inline"]);
+    repo.remove("src/apart.rs").write("src/lib.rs", saturating).score("fix", &["--worktree"]).scored("pass");
+    repo.write("src/lib.rs", adding("b + a") + "#[test]\nfn inline() {}\n")
+        .score("fix", &["--worktree"])
+        .scored("fail");
+}

@@ -1,4 +1,4 @@
-//! The Rust unit tests that a fix adds beside its code. No candidate can know their names.
+//! The Rust tests in a file or module that only the fix has. They cannot be laid over other trees, so none is required.
 //!
 //! A complete report of the base shows which they are. When the base does not compile, or Cargo stops at
 //! its first failure, only the source does.
@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::bytes::Regex;
 
-use super::hidden::Hidden;
 use crate::git::{Entry, Store, Tree};
+use crate::grade::hidden::Hidden;
 
 static TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)#\[(?:\w+::)*\w*test.*?\bfn\s+(\w+)"));
 static FUNCTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:fn|def|func)\s+(\w+)"));
@@ -19,11 +19,11 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is fixed")
 }
 
-pub(super) struct InlineTests(BTreeSet<Vec<u8>>);
+pub(in crate::grade) struct Unportable(BTreeSet<Vec<u8>>);
 
-impl InlineTests {
+impl Unportable {
     /// Both trees are under the grader's files, so they differ only in the fix.
-    pub fn added(store: &Store, hidden: &Hidden, base: Tree, good: Tree) -> Result<Self> {
+    pub(in crate::grade) fn added(store: &Store, hidden: &Hidden, base: Tree, good: Tree) -> Result<Self> {
         let names = |pattern: &Regex, entry: Option<Entry>| -> Result<BTreeSet<Vec<u8>>> {
             let source = entry.filter(|entry| entry.is_file()).map(|entry| store.read(entry)).transpose()?;
             Ok(pattern.captures_iter(&source.unwrap_or_default()).map(|found| found[1].to_vec()).collect())
