@@ -8,6 +8,7 @@ pub mod config;
 pub mod git;
 pub mod github;
 pub mod grade;
+pub mod guard;
 pub mod harness;
 pub mod process;
 pub mod report;

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod demo;
 mod doctor;
+mod guard;
 mod options;
 mod pin;
 mod project;
@@ -53,6 +54,8 @@ enum Command {
     Score(score::Args),
     /// Save the fix without one of its parts as a known-bad of the task
     Pin(pin::Args),
+    /// Compare two revisions on the inputs that a guard generates
+    Guard(guard::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -72,6 +75,7 @@ impl Command {
             Self::Check(args) => args.run(console).await,
             Self::Score(args) => args.run(console).await,
             Self::Pin(args) => args.run(console).await,
+            Self::Guard(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

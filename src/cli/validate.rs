@@ -28,8 +28,10 @@ impl Args {
         let tasks = std::mem::take(&mut project.loaded.project.tasks);
         let plans = project.plan(tasks).await?.into_iter().map(require).collect::<Result<Vec<_>>>()?;
         let names: Vec<_> = plans.iter().map(|plan| &plan.task.name).collect();
-        let text = format!("No mistakes in {FOLDER}/, which has {}.\n", count(names.len(), "task"));
-        console.tell(true, &json!({"mistakes": [], "tasks": names}), &text);
+        let guards: Vec<_> = project.loaded.project.guards.iter().map(|guard| &guard.name).collect();
+        let more = if guards.is_empty() { String::new() } else { format!(" and {}", count(guards.len(), "guard")) };
+        let text = format!("No mistakes in {FOLDER}/, which has {}{more}.\n", count(names.len(), "task"));
+        console.tell(true, &json!({"mistakes": [], "tasks": names, "guards": guards}), &text);
         Ok(ExitCode::SUCCESS)
     }
 }

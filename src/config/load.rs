@@ -65,6 +65,7 @@ pub fn load(files: &dyn Files) -> Loaded {
             }
         }
     }
+    project.guards = super::guard::load_all(files, mistakes);
     *mistakes = in_order(std::mem::take(mistakes));
     loaded
 }
@@ -160,7 +161,7 @@ impl<'a> Folder<'a> {
 }
 
 /// The name of a YAML file without its extension. Editors and archivers keep their own files under a leading dot.
-fn stem(name: &str) -> Option<&str> {
+pub(super) fn stem(name: &str) -> Option<&str> {
     let (stem, extension) = name.rsplit_once('.')?;
     let is_yaml = extension.eq_ignore_ascii_case("yml") || extension.eq_ignore_ascii_case("yaml");
     (is_yaml && !name.starts_with('.')).then_some(stem)

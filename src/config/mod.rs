@@ -3,6 +3,7 @@
 mod checker;
 mod files;
 mod glob;
+mod guard;
 mod load;
 mod model;
 mod overrides;
@@ -19,6 +20,7 @@ pub mod yaml;
 
 pub use files::{Disk, Entry, Files, Memory};
 pub use glob::{IdGlobs, PathGlobs};
+pub use guard::{GUARD_FILE, Guard, Oracle};
 pub use load::{Loaded, load};
 pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};

@@ -25,6 +25,8 @@ pub struct Project {
     pub providers: Providers,
     /// Sorted by name.
     pub tasks: Vec<Task>,
+    /// Sorted by name.
+    pub guards: Vec<super::Guard>,
 }
 
 #[derive(Clone, Copy, Debug)]

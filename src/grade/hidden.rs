@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 
 use super::{inline_tests, runner_keys};
-use crate::config::{FOLDER, FileKind, Grader, PathGlobs};
+use crate::config::{FOLDER, FileKind, Grader, OverlayFile, PathGlobs};
 use crate::git::{BString, Change, Entry, Kind, Store, Tree, as_path};
 
 /// Files that can change which tests run or how they are reported. They always come from the grader.
@@ -51,6 +51,19 @@ pub(super) fn without_tasks(store: &Store, tree: Tree) -> Result<Tree> {
     }
 }
 
+/// The edits that put `files` into a tree.
+pub fn entries_of(store: &Store, files: &[OverlayFile]) -> Result<Vec<(BString, Option<Entry>)>> {
+    let edit = |file: &OverlayFile| {
+        let kind = match file.kind {
+            FileKind::Plain => Kind::Blob,
+            FileKind::Executable => Kind::BlobExecutable,
+            FileKind::Symlink => Kind::Link,
+        };
+        Ok((file.path.as_str().into(), Some(store.write(kind, &file.content)?)))
+    };
+    files.iter().map(edit).collect()
+}
+
 /// A grader's files, ready to be laid over any tree.
 pub(super) struct Hidden {
     store: Store,
@@ -64,20 +77,12 @@ pub(super) struct Hidden {
 
 impl Hidden {
     pub fn new(store: &Store, grader: &Grader, from: Tree, known: Vec<Tree>) -> Result<Self> {
-        let overlay = grader.files.iter().map(|file| {
-            let kind = match file.kind {
-                FileKind::Plain => Kind::Blob,
-                FileKind::Executable => Kind::BlobExecutable,
-                FileKind::Symlink => Kind::Link,
-            };
-            Ok((file.path.as_str().into(), Some(store.write(kind, &file.content)?)))
-        });
         Ok(Self {
             store: store.clone(),
             globs: grader.hidden.iter().map(|hidden| hidden.value.clone()).chain([grader.protect.clone()]).collect(),
             from: without_tasks(store, from)?,
             known,
-            overlay: overlay.collect::<Result<_>>()?,
+            overlay: entries_of(store, &grader.files)?,
         })
     }
 

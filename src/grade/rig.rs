@@ -25,7 +25,7 @@ pub struct Rig {
 
 /// Whose code a setup runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Trust {
+pub enum Trust {
     /// The task names the revision.
     Declared,
     /// An agent may have written it, so it gets nothing from `setup.pass_env`.

@@ -2,11 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use tokio::sync::{Mutex, OnceCell};
+use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
 use super::cache::{SETUP_MANIFEST, Shelf, listing};
 use super::secrets::Secrets;
@@ -69,13 +70,23 @@ pub(super) struct Instance {
     /// An earlier process made it.
     pub inherited: bool,
     /// Without layers, the right to its one slot.
-    pub slot: Mutex<()>,
+    slot: Mutex<()>,
     discarded: Cell<bool>,
 }
+
+/// Keeps this process's other futures, and other processes, out of a setup's slot.
+pub(super) type Reservation<'a> = (MutexGuard<'a, ()>, File);
 
 impl Instance {
     fn new(folder: PathBuf, image: Image, inherited: bool) -> Rc<Self> {
         Rc::new(Self { image, shelf: Shelf(folder), inherited, slot: Mutex::new(()), discarded: Cell::new(false) })
+    }
+
+    /// Waits for the one place where it works. `None` when it works anywhere.
+    pub async fn reserve(&self, lab: &Lab) -> Result<Option<Reservation<'_>>> {
+        let Some(path) = self.image.slot_lock(lab.sandbox.isolation) else { return Ok(None) };
+        let turn = self.slot.lock().await;
+        Ok(Some((turn, blocking(move || Ok(File::create(path).and_then(|file| file.lock().map(|()| file))?)).await?)))
     }
 
     /// No tree gets it from now on. Its files stay for those who have it, until the cache is tidied.

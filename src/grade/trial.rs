@@ -1,6 +1,6 @@
 //! One grader's checks on one tree. A trial observes, and judges nothing.
 
-use std::fs::{self, File};
+use std::fs;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -94,21 +94,23 @@ impl Conditions<'_> {
 
     /// Runs every check of the plan's grader.
     pub async fn observe(&self, lab: &Lab, plan: &Plan, label: &str) -> Trial {
-        let observation = self.in_workspace(lab, plan, async |workspace| {
-            tracing::debug!("trial started for {label}");
-            let _activity = (lab.activity)(label.to_owned());
-            let (start, mut checks) = (Instant::now(), Vec::new());
-            for check in &plan.task.grader.checks {
-                let run = self.run(workspace, plan, check, self.limit.saturating_sub(start.elapsed())).await?;
-                let timed_out = run.exit == Exit::TimedOut;
-                checks.push(run);
-                if timed_out {
-                    break;
-                }
+        let run_checks = async |workspace: &Workspace| self.run_checks(workspace, lab, plan, label).await;
+        Ok(Arc::new(self.in_workspace(lab, plan, run_checks).await?))
+    }
+
+    pub async fn run_checks(&self, workspace: &Workspace, lab: &Lab, plan: &Plan, label: &str) -> Result<Observation> {
+        tracing::debug!("trial started for {label}");
+        let _activity = (lab.activity)(label.to_owned());
+        let (start, mut checks) = (Instant::now(), Vec::new());
+        for check in &plan.task.grader.checks {
+            let run = self.run(workspace, plan, check, self.limit.saturating_sub(start.elapsed())).await?;
+            let timed_out = run.exit == Exit::TimedOut;
+            checks.push(run);
+            if timed_out {
+                break;
             }
-            Ok(Observation { checks, seconds: start.elapsed().as_secs_f64(), cached: false })
-        });
-        Ok(Arc::new(observation.await?))
+        }
+        Ok(Observation { checks, seconds: start.elapsed().as_secs_f64(), cached: false })
     }
 
     /// Gives a person the workspace: bash with `args`, on orbi's own terminal.
@@ -122,7 +124,7 @@ impl Conditions<'_> {
         .await
     }
 
-    async fn in_workspace<T>(
+    pub async fn in_workspace<T>(
         &self,
         lab: &Lab,
         plan: &Plan,
@@ -130,16 +132,7 @@ impl Conditions<'_> {
     ) -> Result<T> {
         // The permit comes last, so that no job is spent on waiting.
         let serial = if plan.task.grader.serial { Some(lab.serial.lock().await) } else { None };
-        let slot = match self.instance.image.slot_lock(lab.sandbox.isolation) {
-            None => None,
-            Some(path) => {
-                let turn = self.instance.slot.lock().await;
-                Some((
-                    turn,
-                    blocking(move || Ok(File::create(path).and_then(|file| file.lock().map(|()| file))?)).await?,
-                ))
-            }
-        };
+        let slot = self.instance.reserve(lab).await?;
         let permit = lab.permit().await;
 
         let (sandbox, image, store) = (lab.sandbox.clone(), self.instance.image.clone(), plan.store.clone());

@@ -4,6 +4,7 @@
 //! and the reply, and is a lifeline: when it closes, even because orbi was killed, the supervisor
 //! ends the command and all its descendants.
 
+use std::pin::{Pin, pin};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -32,6 +33,8 @@ pub enum Output<'a> {
     Inherit,
     /// The command reads nothing, and each piece of its output goes here.
     Capture(&'a mut dyn FnMut(Stream, &[u8])),
+    /// The same, and the command times out when the future is ready.
+    CaptureUntil(&'a mut dyn FnMut(Stream, &[u8]), Pin<&'a mut dyn Future<Output = ()>>),
 }
 
 /// Has a supervisor carry out `request`. An error is the supervisor's own, never the command's.
@@ -41,13 +44,15 @@ pub async fn launch(request: &impl Serialize, limit: Option<Duration>, output: O
     command.arg0("orbi").arg(ARGUMENT).env_clear();
     command.fd_mappings(vec![FdMapping { parent_fd: theirs.into(), child_fd: CHANNEL_FD }])?;
     let mut discard = |_, _: &[u8]| {};
-    let sink = match output {
-        Output::Inherit => &mut discard,
-        Output::Capture(sink) => {
-            // In a group of its own, a Ctrl-C reaches the supervisor only through the lifeline.
-            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-            sink
-        }
+    if !matches!(output, Output::Inherit) {
+        // In a group of its own, a Ctrl-C reaches the supervisor only through the lifeline.
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    }
+    let never = pin!(std::future::pending());
+    let (sink, stop): (&mut dyn FnMut(Stream, &[u8]), Pin<&mut dyn Future<Output = ()>>) = match output {
+        Output::Inherit => (&mut discard, never),
+        Output::Capture(sink) => (sink, never),
+        Output::CaptureUntil(sink, stop) => (sink, stop),
     };
     let mut child = command.spawn().context("cannot start a supervisor process")?;
     drop(command);
@@ -59,7 +64,12 @@ pub async fn launch(request: &impl Serialize, limit: Option<Duration>, output: O
     let drained = drain(child.stdout.take(), child.stderr.take(), sink);
     let ended = async {
         let mut reply = Vec::new();
-        if timeout(limit.unwrap_or(Duration::MAX), channel.read_to_end(&mut reply)).await.is_ok() {
+        let replied = tokio::select! {
+            biased;
+            read = timeout(limit.unwrap_or(Duration::MAX), channel.read_to_end(&mut reply)) => read.is_ok(),
+            () = stop => false,
+        };
+        if replied {
             child.wait().await?;
             let reply: Reply = serde_json::from_slice(&reply).context("the command's supervisor was killed")?;
             return reply.map_err(|failure| anyhow!(failure));

@@ -20,6 +20,10 @@ pub struct Annotation<'a> {
 pub fn annotations(document: &Document) -> String {
     let mut errors: Vec<_> = document.problems().map(Annotation::of_finding).collect();
     let mut warnings: Vec<_> = document.warnings().map(Annotation::of_finding).collect();
+    for guard in document.guards() {
+        errors.extend(guard.problems.iter().map(|finding| Annotation::about(&guard.guard, None, finding)));
+        warnings.extend(guard.warnings.iter().map(|finding| Annotation::about(&guard.guard, None, finding)));
+    }
     match document {
         Document::Calibration(gate) if gate.tasks.is_empty() => warnings.push(Annotation::new(wording::NOTHING_JUDGED)),
         Document::Score(score) if score.outcome != ScoreOutcome::Pass => {
@@ -39,7 +43,7 @@ pub fn annotations(document: &Document) -> String {
             file: Some(&mistake.at.file.path),
             line: Some(mistake.at.line()),
         })),
-        Document::Calibration(_) | Document::Score(_) => {}
+        Document::Calibration(_) | Document::Score(_) | Document::Guard(_) => {}
     }
     commands("error", errors) + &commands("warning", warnings)
 }
@@ -58,10 +62,14 @@ impl<'a> Annotation<'a> {
     }
 
     fn of_finding((task, finding): (&'a TaskResult, &'a Finding)) -> Self {
+        Self::about(&task.name, wording::file(task, finding), finding)
+    }
+
+    fn about(name: &str, file: Option<&'a str>, finding: &'a Finding) -> Self {
         Self {
-            title: format!("orbi: {} in {}", finding.code.as_str(), task.name),
+            title: format!("orbi: {} in {name}", finding.code.as_str()),
             message: format!("{}\n{}", finding.message, finding.next),
-            file: wording::file(task, finding),
+            file: file.or(finding.path.as_deref()),
             line: finding.line,
         }
     }

@@ -2,12 +2,14 @@
 
 use crate::config::Mistake;
 use crate::grade::{Conclusion, Finding, ScoreResult, TaskResult};
+use crate::guard::GuardResult;
 
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "a command makes one document")]
 pub enum Document {
     Calibration(Gate),
     Score(ScoreResult),
+    Guard(GuardResult),
     Mistakes(Vec<Mistake>),
 }
 
@@ -28,6 +30,7 @@ impl Document {
                 conclusion => conclusion,
             },
             Self::Score(score) => score.outcome.conclusion(),
+            Self::Guard(guard) => guard.conclusion(),
             Self::Mistakes(_) => Conclusion::BadUsage,
         }
     }
@@ -40,8 +43,19 @@ impl Document {
         match self {
             Self::Calibration(gate) => &gate.tasks,
             Self::Score(score) => std::slice::from_ref(&score.calibration),
-            Self::Mistakes(_) => &[],
+            Self::Guard(_) | Self::Mistakes(_) => &[],
         }
+    }
+
+    pub(super) fn guards(&self) -> &[GuardResult] {
+        match self {
+            Self::Guard(guard) => std::slice::from_ref(guard),
+            _ => &[],
+        }
+    }
+
+    pub(super) fn judged_nothing(&self) -> bool {
+        self.tasks().is_empty() && self.guards().is_empty()
     }
 
     pub(super) fn problems(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
@@ -58,9 +72,9 @@ impl Document {
             calibrated: self.tasks().iter().filter(|task| task.calibrated).count(),
             problems: match self {
                 Self::Mistakes(mistakes) => mistakes.len(),
-                _ => self.problems().count(),
+                _ => self.problems().count() + self.guards().iter().map(|guard| guard.problems.len()).sum::<usize>(),
             },
-            warnings: self.warnings().count(),
+            warnings: self.warnings().count() + self.guards().iter().map(|guard| guard.warnings.len()).sum::<usize>(),
         }
     }
 }

@@ -27,6 +27,7 @@ pub fn json(document: &Document) -> String {
             json!({"tasks": gate.tasks, "notes": gate.notes, "isolation": gate.isolation, "seconds": gate.seconds})
         }
         Document::Score(score) => json!(score),
+        Document::Guard(guard) => json!(guard),
         Document::Mistakes(mistakes) => json!({"mistakes": mistakes.iter().map(mistake).collect::<Value>()}),
     };
     json_of(document.ok(), &body)

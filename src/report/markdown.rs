@@ -18,17 +18,19 @@ struct Section {
 
 pub fn markdown(document: &Document) -> String {
     let mark = match document.conclusion() {
-        Conclusion::Held if !document.tasks().is_empty() => "✅",
+        Conclusion::Held if !document.judged_nothing() => "✅",
         Conclusion::Held | Conclusion::Undecided => "⚠️",
         Conclusion::Against | Conclusion::BadUsage => "❌",
     };
     let mut sections = match document {
         Document::Calibration(gate) => vec![Section { noun: "note", text: notes(gate) }],
         Document::Score(result) => vec![Section { noun: "score", text: score(result) }],
+        Document::Guard(_) => Vec::new(),
         Document::Mistakes(mistakes) => mistakes.iter().map(mistake).collect(),
     };
     let (calibrated, others): (Vec<_>, Vec<_>) = document.tasks().iter().partition(|task| task.calibrated);
     sections.extend(document.problems().map(|(task, finding)| problem(task, finding)));
+    sections.extend(document.guards().iter().map(|it| Section { noun: "guard", text: super::guard::markdown(it) }));
     sections.extend(others.into_iter().map(task));
     sections.extend(document.warnings().map(|(task, finding)| warning(task, finding)));
     sections.extend(calibrated.into_iter().map(task));
@@ -98,7 +100,7 @@ fn warning(task: &TaskResult, finding: &Finding) -> Section {
     Section { noun: "warning", text: text + &log(wording::hunk(finding)) }
 }
 
-fn log(text: Option<&str>) -> String {
+pub(super) fn log(text: Option<&str>) -> String {
     let text = text.filter(|text| !text.trim().is_empty());
     text.map(|text| format!("\n{}\n", code_block(&wording::log_end(text)))).unwrap_or_default()
 }

@@ -5,6 +5,7 @@ mod annotations;
 mod document;
 #[cfg(test)]
 mod examples;
+mod guard;
 mod inert;
 mod json;
 mod markdown;

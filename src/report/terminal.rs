@@ -10,10 +10,10 @@ use crate::config::render_mistakes;
 use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResult, TaskResult};
 
 const GOOD: Style = AnsiColor::Green.on_default().bold();
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(super) const DOUBT: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
 
 /// With more tasks than this, a calibrated one takes a single line.
 const MOST_TASKS_IN_FULL: usize = 8;
@@ -21,7 +21,7 @@ const MOST_TASKS_IN_FULL: usize = 8;
 /// Paragraphs that end with the verdict. Print them through `anstream`, which drops the colours where they do not fit.
 pub fn terminal(document: &Document) -> String {
     let style = match document.conclusion() {
-        Conclusion::Held if document.tasks().is_empty() => DOUBT,
+        Conclusion::Held if document.judged_nothing() => DOUBT,
         conclusion => style_of(conclusion),
     };
     let mut closing = paint(style, &wording::headline(document));
@@ -31,8 +31,10 @@ pub fn terminal(document: &Document) -> String {
             calibration(gate)
         }
         Document::Score(result) => score(result),
+        Document::Guard(_) => Vec::new(),
         Document::Mistakes(mistakes) => vec![plain(&render_mistakes(mistakes))],
     };
+    paragraphs.extend(document.guards().iter().map(super::guard::terminal));
     paragraphs.push(closing);
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n\n") + "\n"
@@ -72,11 +74,11 @@ fn score(result: &ScoreResult) -> Vec<String> {
 }
 
 fn heading(task: &TaskResult) -> String {
-    let mark = match Conclusion::of(&task.problems) {
-        _ if task.calibrated => paint(GOOD, "✓"),
-        Conclusion::Against => paint(BAD, "✗"),
-        _ => paint(DOUBT, "?"),
-    };
+    let mark = mark(match Conclusion::of(&task.problems) {
+        _ if task.calibrated => Conclusion::Held,
+        Conclusion::Against => Conclusion::Against,
+        _ => Conclusion::Undecided,
+    });
     format!("{mark} {}: {}", paint(BOLD, &plain_line(&task.name)), wording::standing(task))
 }
 
@@ -124,22 +126,31 @@ fn problem(task: &TaskResult, finding: &Finding) -> String {
     lines.join("\n")
 }
 
-fn warning(finding: &Finding) -> String {
+pub(super) fn warning(finding: &Finding) -> String {
     let label = format!("warning {}", finding.code.as_str());
     let words = labelled(DOUBT, &label, &format!("{} {}", finding.message, finding.next));
     [words].into_iter().chain(wording::hunk(finding).map(log)).collect::<Vec<_>>().join("\n")
 }
 
-fn labelled(style: Style, label: &str, text: &str) -> String {
+pub(super) fn labelled(style: Style, label: &str, text: &str) -> String {
     format!("  {}: {}", paint(style, label), indent("    ", text).trim_start())
 }
 
-fn log(text: &str) -> String {
+pub(super) fn log(text: &str) -> String {
     indent("    │ ", &wording::log_end(text))
 }
 
 fn indent(margin: &str, text: &str) -> String {
     plain(text).lines().map(|line| format!("{margin}{line}").trim_end().to_owned()).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn mark(conclusion: Conclusion) -> String {
+    let sign = match conclusion {
+        Conclusion::Held => "✓",
+        Conclusion::Undecided => "?",
+        Conclusion::Against | Conclusion::BadUsage => "✗",
+    };
+    paint(style_of(conclusion), sign)
 }
 
 fn style_of(conclusion: Conclusion) -> Style {
@@ -150,7 +161,7 @@ fn style_of(conclusion: Conclusion) -> Style {
     }
 }
 
-fn paint(style: Style, text: &str) -> String {
+pub(super) fn paint(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
 

@@ -172,6 +172,7 @@ pub fn headline(document: &Document) -> String {
     let counts = document.counts();
     match document {
         Document::Mistakes(_) => format!("Nothing was judged: {} to correct", count(counts.problems, "mistake")),
+        Document::Guard(guard) => super::guard::headline(guard),
         Document::Score(score) => match score.outcome {
             ScoreOutcome::Pass => "The candidate passed",
             ScoreOutcome::Fail => "The candidate failed",

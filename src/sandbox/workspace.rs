@@ -123,8 +123,7 @@ impl Workspace {
 
     pub async fn run(&self, spec: &Spec, exchange: &Exchange, output: Output<'_>) -> Result<Exit> {
         fs::create_dir_all(self.scratch.path().join(TMP))?;
-        let root = if self.is_confined() { CONFINED_WORK.into() } else { self.top.join(WORK) };
-        let cwd: PathBuf = root.join(&spec.cwd).components().collect();
+        let cwd: PathBuf = self.root().join(&spec.cwd).components().collect();
         let job = Job {
             program: self.sandbox.host.bash()?,
             args: spec.args.clone(),
@@ -134,6 +133,11 @@ impl Workspace {
         };
         let confinement = self.is_confined().then(|| self.confinement(spec, exchange)).transpose()?;
         process::launch(&Request { job, confinement }, spec.limit, output).await
+    }
+
+    /// The tree's root, as commands see it.
+    pub fn root(&self) -> PathBuf {
+        if self.is_confined() { CONFINED_WORK.into() } else { self.top.join(WORK) }
     }
 
     fn is_confined(&self) -> bool {

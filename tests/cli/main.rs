@@ -9,6 +9,7 @@ mod checkouts;
 mod commands;
 mod confinement;
 mod docs;
+mod guards;
 mod hidden_files;
 mod known_bad;
 mod known_good;

@@ -10,6 +10,7 @@ mod action;
 mod cargo;
 mod corpus;
 mod go;
+mod guards;
 mod lfs;
 mod node;
 mod pytest;

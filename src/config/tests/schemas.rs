@@ -3,12 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use crate::config::guard::GuardFile;
 use crate::config::written::{ConfigFile, TaskFile};
 use crate::config::yaml::schema;
 
 #[test]
 fn the_published_schemas_are_current() {
-    for (name, schema) in [("config", schema::<ConfigFile>()), ("task", schema::<TaskFile>())] {
+    for (name, schema) in
+        [("config", schema::<ConfigFile>()), ("task", schema::<TaskFile>()), ("guard", schema::<GuardFile>())]
+    {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.schema.json"));
         let current = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {

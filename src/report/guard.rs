@@ -1,0 +1,116 @@
+//! A guard's table of classes and its examples, for a terminal and as Markdown.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::inert::plain_line;
+use super::markdown::log as log_block;
+use super::markup::{code, prose, row};
+use super::terminal::{BAD, BOLD, DIM, DOUBT, labelled, log, mark, paint, warning};
+use super::wording::count;
+use crate::grade::{Conclusion, Finding};
+use crate::guard::{Class, GuardResult};
+
+const MOST_EXAMPLES: usize = 30;
+
+/// The whole result in one sentence, with no user text and no full stop.
+pub fn headline(result: &GuardResult) -> String {
+    let blocking =
+        |class: &Class| class.counts.regressed + usize::from(class.counts.must_fix) * class.counts.still_wrong;
+    let inputs = count(result.inputs(), "input");
+    match result.conclusion() {
+        Conclusion::Held => format!("Passed: none of {inputs} blocks"),
+        Conclusion::Undecided => "Could not decide: the guard is not calibrated".to_owned(),
+        _ => format!("Failed: blocked by {} of {inputs}", result.classes.iter().map(blocking).sum::<usize>()),
+    }
+}
+
+fn circumstances(result: &GuardResult) -> String {
+    format!("{} distinct of {}, seed {}", result.distinct, count(result.inputs(), "input"), result.seed)
+}
+
+/// The cells of the table, its heading first. A class's name is drawn by `name`.
+fn cells(result: &GuardResult, name: fn(&str) -> String) -> Vec<Vec<String>> {
+    let columns = result.columns();
+    let heading = ["class", "inputs"].into_iter().chain(columns.iter().map(|standing| standing.as_str())).chain([""]);
+    let class = |class: &Class| {
+        let numbers = [class.counts.inputs].into_iter().chain(columns.iter().map(|it| class.counts.of(*it)));
+        [name(&class.counts.name)].into_iter().chain(numbers.map(|it| it.to_string())).chain([class.remark()]).collect()
+    };
+    [heading.map(str::to_owned).collect()].into_iter().chain(result.classes.iter().map(class)).collect()
+}
+
+fn place(finding: &Finding) -> Option<String> {
+    finding.path.as_ref().zip(finding.line).map(|(path, line)| format!("{path}:{line}"))
+}
+
+pub fn terminal(result: &GuardResult) -> String {
+    let mut lines = vec![format!(
+        "{} guard {}: {} against {} {}",
+        mark(result.conclusion()),
+        paint(BOLD, &plain_line(&result.guard)),
+        plain_line(&result.head),
+        plain_line(&result.base),
+        paint(DIM, &format!("({})", circumstances(result))),
+    )];
+    if !result.classes.is_empty() {
+        lines.extend(aligned(&cells(result, plain_line)));
+    }
+    for (class, example) in result.examples().into_iter().take(MOST_EXAMPLES) {
+        let style = if class.counts.blocks(example.standing) { BAD } else { DOUBT };
+        let mut parts = example.parts().into_iter();
+        let input = parts.next().map(|(_, input)| input).unwrap_or_default();
+        let title = format!("{} in {}", example.standing.as_str(), plain_line(&class.counts.name));
+        lines.push(labelled(style, &title, &plain_line(&input)));
+        let part =
+            |(label, value): (String, String)| format!("{} {}", paint(DIM, &plain_line(&label)), plain_line(&value));
+        lines.push(format!("    {}", parts.map(part).collect::<Vec<_>>().join("  ")));
+    }
+    lines.extend(result.warnings.iter().map(warning));
+    for problem in &result.problems {
+        lines.extend([String::new(), labelled(BAD, problem.code.as_str(), &problem.message)]);
+        lines.extend(problem.log.as_deref().map(log));
+        lines.extend(place(problem).map(|place| labelled(BOLD, "in", &place)));
+        lines.push(labelled(BOLD, "next", &problem.next));
+    }
+    lines.join("\n")
+}
+
+/// Numbers go to the right.
+fn aligned(rows: &[Vec<String>]) -> Vec<String> {
+    let last = rows[0].len() - 1;
+    let widths: Vec<_> =
+        (0..=last).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
+    let cell = |(column, cell): (usize, &String)| {
+        let padding = " ".repeat(widths[column] - cell.width());
+        if column == 0 || column == last { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
+    };
+    let line = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned();
+    [paint(DIM, &line(&rows[0]))].into_iter().chain(rows[1..].iter().map(line)).collect()
+}
+
+pub fn markdown(result: &GuardResult) -> String {
+    let (name, head, base) = (code(&result.guard), code(&result.head), code(&result.base));
+    let mut text =
+        format!("### Guard {name}: {head} against {base}\n\n{}. ({})\n", headline(result), circumstances(result));
+    for problem in &result.problems {
+        text += &format!("\n**{}** {}\n", code(problem.code.as_str()), prose(&problem.message));
+        text += &format!("{}\n**Next:** {}\n", log_block(problem.log.as_deref()), prose(&problem.next));
+    }
+    if !result.classes.is_empty() {
+        let mut rows = cells(result, code);
+        rows.insert(1, vec!["---".to_owned(); rows[0].len()]);
+        text += "\n";
+        text.extend(rows.iter().map(|cells| row(&cells.iter().map(String::as_str).collect::<Vec<_>>())));
+    }
+    text += "\n";
+    for (class, example) in result.examples().into_iter().take(MOST_EXAMPLES) {
+        let parts = example.parts().into_iter().map(|(label, value)| format!("{} {}", prose(&label), code(&value)));
+        let parts = parts.collect::<Vec<_>>().join(", ");
+        text += &format!("- **{}** in {}: {parts}\n", example.standing.as_str(), code(&class.counts.name));
+    }
+    for finding in &result.warnings {
+        let kind = code(finding.code.as_str());
+        text += &format!("\n**Warning** {kind}: {} {}\n", prose(&finding.message), prose(&finding.next));
+    }
+    text
+}

@@ -1,0 +1,3 @@
+from matcher import matches
+
+assert matches("[!abc]", "d") and not matches("[!abc]", "a")

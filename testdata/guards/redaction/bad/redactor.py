@@ -1,0 +1,2 @@
+def redact(log, secret):
+    return log.replace(secret.replace("\\n", "\n"), "***") if secret else log

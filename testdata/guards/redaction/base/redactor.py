@@ -1,0 +1,2 @@
+def redact(log, secret):
+    return log.replace(secret, "***") if secret else log

@@ -1,0 +1,3 @@
+from redactor import redact
+
+assert redact("key: BEGIN\nEND", r"BEGIN\nEND") == "key: ***"
