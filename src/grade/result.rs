@@ -22,7 +22,7 @@ pub struct TaskResult {
 }
 
 /// What became of the parts of a fix. The lists hold `PATH:LINE`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProbeSummary {
     pub pinned: usize,
     pub unpinned: usize,
