@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` maps the modules.
 
+pub mod author;
 pub mod change;
 pub mod cli;
 pub mod config;

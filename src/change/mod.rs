@@ -50,26 +50,7 @@ impl Change {
             (true, _) if touches_docs => Self::DocsOnly,
             (true, _) => Self::Nothing,
             (false, true) => Self::NoTests,
-            (false, false) => {
-                let advice = format!("Run `orbi init`, or write `grader.checks` in {FOLDER}/config.yml.");
-                let no_checks = || Unusable::new("no command is known that runs this project's tests", advice);
-                let grader = defaults.grader.clone().ok_or_else(no_checks)?;
-                let at = Location::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }));
-                let hidden = sorter.hidden(head.tree)?.map(|value| Located { value, at: at.clone() });
-                let task = Task {
-                    name: NAME.to_owned(),
-                    issue: String::new(),
-                    set: "default".to_owned(),
-                    repo: None,
-                    base: KnownBad { revision: commit(base, &at), why: None, expect: Expectation::default() },
-                    good: vec![head_revision(store, base, head, &at)?],
-                    bad: Vec::new(),
-                    environment: defaults.environment.clone(),
-                    grader: Grader { hidden, from: None, ..grader },
-                    at,
-                };
-                Self::Fix(Box::new(Fix { task, tests, code }))
-            }
+            (false, false) => Self::Fix(Box::new(Fix { task: task(store, base, head, defaults)?, tests, code })),
         })
     }
 
@@ -83,6 +64,27 @@ impl Change {
             Self::Fix(_) => "changes code and its tests",
         }
     }
+}
+
+/// The task of [`Fix`], whatever the versions differ in.
+pub fn task(store: &Store, base: Version, head: Version, defaults: &Defaults) -> Result<Task> {
+    let advice = format!("Run `orbi init`, or write `grader.checks` in {FOLDER}/config.yml.");
+    let no_checks = || Unusable::new("no command is known that runs this project's tests", advice);
+    let grader = defaults.grader.clone().ok_or_else(no_checks)?;
+    let at = Location::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }));
+    let hidden = Sorter::new(store, Some(&grader)).hidden(head.tree)?.map(|value| Located { value, at: at.clone() });
+    Ok(Task {
+        name: NAME.to_owned(),
+        issue: String::new(),
+        set: "default".to_owned(),
+        repo: None,
+        base: KnownBad { revision: commit(base, &at), why: None, expect: Expectation::default() },
+        good: vec![head_revision(store, base, head, &at)?],
+        bad: Vec::new(),
+        environment: defaults.environment.clone(),
+        grader: Grader { hidden, from: None, ..grader },
+        at,
+    })
 }
 
 fn commit(version: Version, at: &Location) -> Revision {

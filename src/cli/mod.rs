@@ -1,5 +1,6 @@
 //! The command line. Each command has a file that parses, calls and prints.
 
+mod add;
 mod cache;
 mod calibrate;
 mod check;
@@ -7,6 +8,8 @@ mod console;
 mod demo;
 mod doctor;
 mod guard;
+mod init;
+mod mine;
 mod options;
 mod pin;
 mod project;
@@ -46,6 +49,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write the configuration and the workflow for this project, and prove them on HEAD
+    Init(init::Args),
+    /// Write and calibrate the task of a commit or merge that fixes something
+    Add(add::Args),
+    /// Write a task for each past fix that calibrates
+    Mine(mine::Args),
     /// Prove each grader: the base and every known-bad fail, every known-good passes
     Calibrate(calibrate::Args),
     /// The gate for a pull request
@@ -71,6 +80,9 @@ enum Command {
 impl Command {
     async fn run(self, console: &Console) -> Result<ExitCode> {
         match self {
+            Self::Init(args) => args.run(console).await,
+            Self::Add(args) => args.run(console).await,
+            Self::Mine(args) => args.run(console).await,
             Self::Calibrate(args) => args.run(console).await,
             Self::Check(args) => args.run(console).await,
             Self::Score(args) => args.run(console).await,

@@ -44,6 +44,12 @@ impl OpenProject {
         Ok(Self { loaded: config::load(&Disk::new(&root)), sources: Sources::new(&root, checkout, cache_dir)? })
     }
 
+    /// For a command that needs no task. The error is [`Mistakes`].
+    pub async fn sound(mut self) -> Result<(Sources, config::Project)> {
+        self.plan(Vec::new()).await?;
+        Ok((self.sources, self.loaded.project))
+    }
+
     /// The named tasks, or all of them when none is named.
     pub async fn select(&mut self, names: &[String]) -> Result<Vec<Task>> {
         let mut tasks = std::mem::take(&mut self.loaded.project.tasks);

@@ -104,6 +104,7 @@ pub enum Code {
     FailsBeforeTests,
     UnstableTest,
     Unpinned,
+    GivesAway,
 }
 
 impl Code {
@@ -126,6 +127,7 @@ impl Code {
             Self::FailsBeforeTests => "fails-before-tests",
             Self::UnstableTest => "unstable-test",
             Self::Unpinned => "unpinned",
+            Self::GivesAway => "gives-away",
         }
     }
 }

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod add;
+mod authoring;
 mod cache;
 mod candidates;
 mod checkouts;
@@ -11,8 +13,10 @@ mod confinement;
 mod docs;
 mod guards;
 mod hidden_files;
+mod init;
 mod known_bad;
 mod known_good;
+mod mine;
 mod probes;
 mod processes;
 mod repeats;

@@ -2,6 +2,7 @@
 
 mod mistakes;
 mod paths;
+mod recognition;
 mod schemas;
 mod values;
 

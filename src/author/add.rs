@@ -1,0 +1,67 @@
+//! A task from one commit.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::candidate::Reader;
+use super::screen::Manner;
+use super::{Candidate, Reason, TaskFile, Workshop, issue};
+use crate::Unusable;
+use crate::git::Commit;
+use crate::grade::Finding;
+use crate::process::blocking;
+
+pub struct Added {
+    pub file: TaskFile,
+    pub warning: Option<Finding>,
+    /// Sentences on what was written.
+    pub notes: Vec<String>,
+}
+
+impl Workshop {
+    /// Writes the task of a commit or merge, whether or not it will calibrate.
+    pub async fn add(&self, revision: String, name: Option<String>, issue: Option<String>) -> Result<Added> {
+        let (reader, root) = (self.reader.clone(), &self.lab.sources.root);
+        let candidate = blocking(move || reader.named(&revision)).await?;
+        let issue = issue.unwrap_or_else(|| candidate.issue.clone());
+        let name = name.unwrap_or_else(|| issue::task_name(&issue, &candidate.logged));
+        TaskFile::require_free(root, &name)?;
+
+        let screened = self.screen(&candidate, Manner { narrow: false, limit: Duration::MAX }).await?;
+        let warning = issue::gives_away(&self.reader.store, &candidate, &issue)?;
+        let file = self.file(&candidate, &screened.task, name, issue);
+        file.write(root)?;
+
+        let mut notes = vec![format!("Wrote {}.", file.path())];
+        notes.extend(Some(file.comment.clone()).filter(|comment| !comment.is_empty()));
+        if candidate.base.commit != candidate.logged.parents[0] {
+            notes.push("A squash would orphan its parent too, so the fix is the whole branch up to it.".to_owned());
+        }
+        Ok(Added { file, warning, notes })
+    }
+}
+
+impl Reader {
+    fn named(&self, revision: &str) -> Result<Candidate> {
+        let log = self.store.log(self.store.resolve(revision)?.commit)?;
+        let (logged, unmerged) = (&log[0], self.store.unmerged(&log)?);
+        let parent = |commit: &Commit| log.iter().find(|logged| logged.commit == *commit)?.parents.first().copied();
+        let Some(first_parent) = parent(&logged.commit) else {
+            bail!(Unusable::new(format!("`{revision}` has no parent"), "Name a commit that fixes an earlier one."));
+        };
+        let mut ancestors = std::iter::successors(Some(first_parent), parent);
+        let base = ancestors.find(|commit| !unmerged.contains(commit)).unwrap_or(first_parent);
+        let mut candidate = self.candidate(logged, base)?.map_err(|dropped| {
+            let advice = match dropped.reason {
+                Reason::HasTask => "Edit that task, or remove it to write it anew.",
+                _ => "Name a commit or merge that changes code and its tests, or write the task by hand.",
+            };
+            Unusable::new(format!("`{revision}` {}", dropped.message), advice)
+        })?;
+        if unmerged.contains(&logged.commit) {
+            candidate.detach(&self.store)?;
+        }
+        Ok(candidate)
+    }
+}

@@ -1,0 +1,156 @@
+//! One trial on each side of a fix: it picks the configuration, and spares most commits a calibration.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::narrow::narrowed;
+use super::{Candidate, Dropped, Reason, Workshop, issue};
+use crate::config::{IdGlobs, Task};
+use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Unplanned};
+use crate::process::blocking;
+
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    /// Whether to run only the test files that the commit touches.
+    pub narrow: bool,
+    /// For one trial, where it is shorter than the grader's own.
+    pub limit: Duration,
+}
+
+pub(super) struct Screened {
+    /// With the tests that fail on both sides ignored.
+    pub task: Task,
+    /// What speaks against it.
+    pub objection: Option<Dropped>,
+    /// Whether the objection may come from a borrowed setup, so that only calibration can tell.
+    pub is_doubtful: bool,
+    /// Whether no test passed with the fix, so that another configuration may do better.
+    ran_nothing: bool,
+}
+
+impl Workshop {
+    pub(super) async fn screen(&self, candidate: &Candidate, manner: Manner) -> Result<Screened> {
+        let mut first = None;
+        for fix in &candidate.fixes {
+            let whole = Task { name: format!("{:.7}", candidate.logged.commit.to_string()), ..fix.task.clone() };
+            let screened = match narrowed(&whole, &fix.tests) {
+                Some((narrow, is_all)) if manner.narrow => match self.screen_one(candidate, narrow, manner).await? {
+                    screened if !is_all && screened.is(Reason::BadPasses) => {
+                        self.screen_one(candidate, whole, manner).await?
+                    }
+                    screened => screened,
+                },
+                _ => self.screen_one(candidate, whole, manner).await?,
+            };
+            if !screened.ran_nothing {
+                return Ok(screened);
+            }
+            first.get_or_insert(screened);
+        }
+        Ok(first.expect("a candidate has a fix"))
+    }
+
+    pub(super) async fn rig(&self, task: &Task, manner: Manner) -> Result<Rig> {
+        let mut task = task.clone();
+        task.grader.timeout = task.grader.timeout.min(manner.limit);
+        rig(&self.lab, task).await
+    }
+
+    async fn screen_one(&self, candidate: &Candidate, mut task: Task, manner: Manner) -> Result<Screened> {
+        let script = task.environment.setup.as_ref().map(|setup| setup.run.clone()).unwrap_or_default();
+        // A second round runs nothing new: it judges the same trials with more tests ignored.
+        loop {
+            let rig = self.rig(&task, manner).await?;
+            let object = |glance: &Glance, objection: Dropped| Screened {
+                task: task.clone(),
+                is_doubtful: glance.borrowed && !glance.timed_out && !self.shareable.borrow().contains(&script),
+                ran_nothing: glance.passed.is_empty() && !glance.timed_out,
+                objection: Some(objection),
+            };
+            let timeout = |side| {
+                let limit = humantime::format_duration(rig.plan.task.grader.timeout);
+                Reason::Timeout.because(format!("has tests that take over {limit} {side} the fix"))
+            };
+
+            let base = rig.glance(rig.plan.base()).await?;
+            if base.timed_out {
+                return Ok(object(&base, timeout("without")));
+            } else if base.outcome == Outcome::Pass {
+                return Ok(object(
+                    &base,
+                    Reason::BadPasses.because("has no test that fails without it and passes with it"),
+                ));
+            }
+            let good = rig.glance(rig.plan.good()).await?;
+            let objection = match good.outcome {
+                Outcome::Pass => {
+                    if base.outcome == Outcome::Fail && base.setup == good.setup {
+                        self.shareable.borrow_mut().insert(script);
+                    }
+                    return Ok(Screened { task, objection: None, is_doubtful: false, ran_nothing: false });
+                }
+                _ if good.timed_out => timeout("with"),
+                Outcome::Error => Reason::Error.because(format!("cannot be tried: {}", with_last_words(&good))),
+                Outcome::Fail if self.fail_anyway(candidate, &base, &good)? => {
+                    task.grader.ignore =
+                        IdGlobs::new(task.grader.ignore.patterns().into_iter().chain(globs(&good.failed)));
+                    continue;
+                }
+                Outcome::Fail => Reason::GoodFails.because(format!("fails its own tests: {}", good.cause())),
+            };
+            return Ok(object(&good, objection));
+        }
+    }
+
+    /// Whether the tests that fail with the fix have nothing to do with it, as when they need the network.
+    fn fail_anyway(&self, candidate: &Candidate, base: &Glance, good: &Glance) -> Result<bool> {
+        if !only_some_tests_fail(good) || !good.failed.is_disjoint(&base.passed) {
+            return Ok(false);
+        }
+        // A base that does not compile fails whatever is ignored, so the fix's own tests must not be.
+        let added = issue::added_lines(&self.reader.store, candidate, &candidate.fixes[0].tests)?;
+        let is_new = |id: &String| {
+            let name = id.rsplit("::").next().and_then(|name| name.split(['[', '/']).next()).unwrap_or(id);
+            added.iter().any(|line| line.contains(name))
+        };
+        Ok(!good.failed.difference(&base.failed).any(is_new))
+    }
+}
+
+impl Screened {
+    fn is(&self, reason: Reason) -> bool {
+        self.objection.as_ref().is_some_and(|objection| objection.reason == reason)
+    }
+}
+
+pub(super) async fn rig(lab: &Rc<Lab>, task: Task) -> Result<Rig> {
+    let store = lab.sources.store(None)?;
+    let plan = blocking(move || {
+        Plan::new(task, store).map_err(|unplanned| match unplanned {
+            Unplanned::Failed(error) => error,
+            Unplanned::Mistakes(found) => crate::Unusable::new(&found[0].message, &found[0].suggestion).into(),
+        })
+    });
+    Ok(Rig::new(lab.clone(), plan.await?))
+}
+
+/// When most tests fail, the setup is wrong, and ignoring them would hide that.
+pub(super) fn only_some_tests_fail(glance: &Glance) -> bool {
+    glance.reason.is_none() && !glance.failed.is_empty() && glance.failed.len() <= glance.passed.len()
+}
+
+/// A glob for each id. Globs have no escapes, and `?` matches little besides the `*` that it replaces.
+pub(super) fn globs(ids: &BTreeSet<String>) -> impl Iterator<Item = String> {
+    ids.iter().map(|id| id.replace('*', "?"))
+}
+
+fn with_last_words(glance: &Glance) -> String {
+    let lines = || glance.log.iter().flat_map(|log| log.lines()).map(str::trim).filter(|line| !line.is_empty());
+    match lines().find(|line| line.to_lowercase().contains("error")).or_else(|| lines().last()) {
+        Some(line) => format!("{} ({line:.160})", glance.cause()),
+        None => glance.cause(),
+    }
+}

@@ -1,0 +1,49 @@
+//! `orbi init`, on a Cargo project.
+
+use crate::support::{Isolation, Repo, strings};
+
+const CONFIG: &str = ".orbi/config.yml";
+const WORKFLOW: &str = ".github/workflows/orbi.yml";
+
+fn package(library: &str) -> Repo {
+    let repo = Repo::new(Isolation::Copy);
+    let manifest = "[package]\nname = 'sum'\nversion = '0.1.0'\nedition = '2021'\n[lib]\ndoctest = false\n";
+    repo.write("Cargo.toml", manifest).write("src/lib.rs", library).commit("start");
+    repo
+}
+
+#[test]
+fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
+    let repo = package("#[test] fn adds() {}\n#[test] fn offline() { panic!() }\n");
+    repo.git(&["branch", "--move", "trunk"]);
+    let run = repo.judge("init").run().exits(0).says("`offline` failed on HEAD").never_says("git ignores");
+    assert_eq!(strings(&run.json()["written"]), [CONFIG, WORKFLOW]);
+    assert_eq!((run.setups(), run.trials(), &run.json()["passed"]), (1, 1, &1.into()));
+
+    let config = repo.read(CONFIG);
+    assert!(config.starts_with("# yaml-language-server: $schema=") && config.contains(r#"ignore: ["offline"]"#));
+    let workflow: serde_json::Value = serde_yaml::from_str(&repo.read(WORKFLOW)).unwrap();
+    assert_eq!(strings(&workflow["on"]["push"]["branches"]), ["trunk"]);
+    assert!(strings(&workflow["on"]["pull_request"]["types"]).ends_with(&["labeled".into(), "unlabeled".into()]));
+    assert!(workflow["on"].get("merge_group").is_some());
+}
+
+#[test]
+fn overwrites_nothing_and_proves_what_is_there() {
+    let repo = package("");
+    repo.config("grader: {checks: [{run: echo not today; false}]}")
+        .write(WORKFLOW, "mine")
+        .write(".gitignore", ".orbi/");
+    let before = repo.read(CONFIG);
+    let run = repo.judge("init").run().exits(1).says("not today").says("git ignores");
+    assert_eq!(strings(&run.json()["kept"]), [CONFIG, WORKFLOW]);
+    assert_eq!([repo.read(CONFIG), repo.read(WORKFLOW)], [before, "mine".into()]);
+}
+
+#[test]
+fn a_project_that_is_not_recognised_gets_no_files() {
+    let repo = Repo::new(Isolation::Copy);
+    repo.judge("init").run().exits(2).says("no commit yet");
+    repo.write("Makefile", "test:\n").commit("start").judge("init").run().exits(2).says("grader.checks");
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
