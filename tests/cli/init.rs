@@ -17,14 +17,17 @@ fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
     let repo = package("#[test] fn adds() {}\n#[test] fn offline() { panic!() }\n");
     repo.git(&["branch", "--move", "trunk"]);
     let run = repo.judge("init").run().exits(0).says("`offline` failed on HEAD").never_says("git ignores");
-    assert_eq!(strings(&run.json()["written"]), [CONFIG, WORKFLOW]);
+    assert_eq!(strings(&run.json()["written"]), [WORKFLOW, CONFIG]);
     assert_eq!((run.setups(), run.trials(), &run.json()["passed"]), (1, 1, &1.into()));
 
     let config = repo.read(CONFIG);
     assert!(config.starts_with("# yaml-language-server: $schema=") && config.contains(r#"ignore: ["offline"]"#));
     let workflow: serde_json::Value = serde_yaml::from_str(&repo.read(WORKFLOW)).unwrap();
     assert_eq!(strings(&workflow["on"]["push"]["branches"]), ["trunk"]);
-    assert!(strings(&workflow["on"]["pull_request"]["types"]).ends_with(&["labeled".into(), "unlabeled".into()]));
+    assert_eq!(
+        strings(&workflow["on"]["pull_request"]["types"]).join(" "),
+        "labeled opened reopened synchronize unlabeled"
+    );
     assert!(workflow["on"].get("merge_group").is_some());
 }
 
@@ -36,7 +39,7 @@ fn overwrites_nothing_and_proves_what_is_there() {
         .write(".gitignore", ".orbi/");
     let before = repo.read(CONFIG);
     let run = repo.judge("init").run().exits(1).says("not today").says("git ignores");
-    assert_eq!(strings(&run.json()["kept"]), [CONFIG, WORKFLOW]);
+    assert_eq!(strings(&run.json()["kept"]), [WORKFLOW, CONFIG]);
     assert_eq!([repo.read(CONFIG), repo.read(WORKFLOW)], [before, "mine".into()]);
 }
 

@@ -31,7 +31,7 @@ fn keeps_what_calibrates_and_says_why_it_dropped_each_other_commit() {
         let docs = repo.write("README.md", "Words.\n").commit_as("Write docs");
         let refactor = repo.function("old", ": tidy").test("again", "old").commit_as("Tidy up");
         let flaky = repo.function("odd", "test $ORBI_REPEAT = 1").test("odd", "odd").commit_as("Fix by chance");
-        let breaks = repo.remove("tests/odd.test").function("old", "false").fix("more", "Fix and break");
+        let breaks = repo.remove("tests/odd.test").function("old", "false").fix("extra", "Fix and break");
 
         let run = mine(&repo, &[]).exits(0);
         assert_eq!(kept(&run), [sound.as_str()]);
