@@ -47,6 +47,24 @@ outputs:
   outcome:
     description: For the command score, one of pass, fail, error and unscored.
     value: ${{ steps.orbi.outputs.outcome }}
+  runs:
+    description: For the command run, the number of runs.
+    value: ${{ steps.orbi.outputs.runs }}
+  passes:
+    description: For the command run, the number of runs that passed.
+    value: ${{ steps.orbi.outputs.passes }}
+  void:
+    description: For the command run, the number of runs that say nothing about their harness.
+    value: ${{ steps.orbi.outputs.void }}
+  tokens:
+    description: For the command run, the tokens of all runs, of every kind.
+    value: ${{ steps.orbi.outputs.tokens }}
+  cost:
+    description: For the command run, the cost of all runs in US dollars; empty when a price is unknown.
+    value: ${{ steps.orbi.outputs.cost }}
+  results:
+    description: For the command run, the folder that holds the records.
+    value: ${{ steps.orbi.outputs.results }}
   report:
     description: The path of a file with the whole result as JSON.
     value: ${{ steps.orbi.outputs.report }}

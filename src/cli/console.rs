@@ -76,6 +76,14 @@ impl Console {
         document.conclusion().into()
     }
 
+    pub fn conclude_drawn(&self, drawn: &report::Drawn) -> ExitCode {
+        self.print(if self.format == Format::Json { &drawn.json } else { &drawn.text });
+        if let Some(step) = self.step.take() {
+            step.finish_drawn(drawn);
+        }
+        drawn.conclusion.into()
+    }
+
     /// Prints any other result: `text`, or the fields of `data` beside the version.
     pub fn tell(&self, ok: bool, data: &impl Serialize, text: &str) {
         self.print(&match self.format {

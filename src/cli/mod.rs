@@ -13,6 +13,7 @@ mod mine;
 mod options;
 mod pin;
 mod project;
+mod run;
 mod score;
 mod shell;
 mod validate;
@@ -65,6 +66,8 @@ enum Command {
     Pin(pin::Args),
     /// Compare two revisions on the inputs that a guard generates
     Guard(guard::Args),
+    /// Have agents fix each task, and score their work with its calibrated grader
+    Run(run::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -88,6 +91,7 @@ impl Command {
             Self::Score(args) => args.run(console).await,
             Self::Pin(args) => args.run(console).await,
             Self::Guard(args) => args.run(console).await,
+            Self::Run(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

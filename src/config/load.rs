@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::checker::{Checker, GlobCache};
+use super::harness::{HarnessFile, Lineage};
 use super::overrides::{Overrides, Settings};
 use super::paths::{self, Fault};
 use super::written::{ConfigFile, TaskFile};
@@ -17,6 +18,7 @@ const VERSION: i64 = 1;
 const MOST_MISTAKES_IN_A_FILE: usize = 200;
 
 static CONFIG: LazyLock<Format<ConfigFile>> = LazyLock::new(Format::default);
+static HARNESS: LazyLock<Format<HarnessFile>> = LazyLock::new(Format::default);
 static TASK: LazyLock<Format<TaskFile>> = LazyLock::new(Format::default);
 
 #[derive(Clone, Debug, Default)]
@@ -66,6 +68,9 @@ pub fn load(files: &dyn Files) -> Loaded {
         }
     }
     project.guards = super::guard::load_all(files, mistakes);
+    if let Some(folder) = Folder::open(files, &format!("{FOLDER}/harnesses"), mistakes) {
+        load_harnesses(&folder, !config_is_sound, project, mistakes);
+    }
     *mistakes = in_order(std::mem::take(mistakes));
     loaded
 }
@@ -93,6 +98,19 @@ fn misnamed(root: &Folder) -> Vec<Mistake> {
     check("config", ".orbi/config.yml", stems().any(|(stem, _)| stem == "config"), &mut stems());
     check("tasks", ".orbi/tasks/", names.iter().any(|name| name == "tasks"), &mut { folders });
     found
+}
+
+fn load_harnesses(folder: &Folder, config_is_unsound: bool, project: &mut Project, mistakes: &mut Vec<Mistake>) {
+    let (mut names, mut unread) = (Vec::new(), std::collections::BTreeMap::new());
+    for (name, twins) in folder.yaml_files() {
+        names.push(name.to_owned());
+        for file in folder.read(twins, mistakes) {
+            unread.extend(HARNESS.parse(&file, mistakes).map(|written| (name.to_owned(), (file, written))));
+        }
+    }
+    let (files, real) = (folder.files, &folder.real);
+    let mut lineage = Lineage { files, folder: real, mistakes, project, config_is_unsound, names, unread };
+    folder.yaml_files().for_each(|(name, _)| lineage.resolve(name, &[]));
 }
 
 fn in_order(mut mistakes: Vec<Mistake>) -> Vec<Mistake> {

@@ -4,6 +4,7 @@ mod checker;
 mod files;
 mod glob;
 mod guard;
+mod harness;
 mod load;
 mod model;
 mod overrides;
@@ -21,6 +22,7 @@ pub mod yaml;
 pub use files::{Disk, Entry, Files, Memory};
 pub use glob::{IdGlobs, PathGlobs};
 pub use guard::{GUARD_FILE, Guard, Oracle};
+pub use harness::{Budget, Harness};
 pub use load::{Loaded, load};
 pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};
@@ -30,4 +32,4 @@ pub use step::{Agent, AgentOptions, Model, Skill, Step};
 pub use study::{Margin, SetUse, StudySettings};
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{IdGlobs, PathGlobs, Providers, Step};
+use super::{Harness, IdGlobs, PathGlobs, Providers, Step};
 
 /// The folder, at the repository's root, that holds the configuration.
 pub const FOLDER: &str = ".orbi";
@@ -23,6 +23,8 @@ pub struct Project {
     /// The step that the built-in harnesses take their agent and model from.
     pub agent: Option<Step>,
     pub providers: Providers,
+    /// Those that have files. [`Project::harness`] finds the built-in ones too.
+    pub harnesses: BTreeMap<String, Harness>,
     /// Sorted by name.
     pub tasks: Vec<Task>,
     /// Sorted by name.

@@ -1,6 +1,7 @@
 //! Revisions, trees and diffs. The user's repository is only read: all that orbi makes or fetches goes to a [`Store`].
 
 mod branch;
+mod check_in;
 mod checkout;
 mod cli;
 mod diff;

@@ -27,6 +27,8 @@ pub struct Sources {
     pub checkout: Option<Checkout>,
     stores: RefCell<HashMap<Option<String>, Store>>,
     pub cache: Cache,
+    /// More folders that no sandbox may see.
+    pub private: Vec<PathBuf>,
 }
 
 impl Sources {
@@ -36,7 +38,7 @@ impl Sources {
             refuse_tracked(checkout, folder)?;
         }
         let cache = cache_dir.map_or_else(Cache::temporary, Cache::open)?;
-        Ok(Self { root: root.to_owned(), checkout, stores: RefCell::default(), cache })
+        Ok(Self { root: root.to_owned(), checkout, stores: RefCell::default(), cache, private: Vec::new() })
     }
 
     /// The store for a task's `repo`, or for the project's own repository.
@@ -113,6 +115,7 @@ impl Lab {
     pub async fn new(sources: Sources, options: LabOptions) -> Result<Self> {
         let mut private = vec![sources.root.as_path(), sources.cache.root()];
         private.extend(sources.checkout.iter().map(Checkout::common_dir));
+        private.extend(sources.private.iter().map(PathBuf::as_path));
         let host = Arc::new(Host::new(&private));
         let sandbox = |isolation| Sandbox::new(isolation, host.clone(), sources.cache.scratch().to_owned());
 

@@ -26,6 +26,8 @@ mod standard;
 pub mod syntax;
 mod trial;
 mod verdict;
+mod verify;
+mod workshop;
 
 pub use batch::{Attempted, Planned};
 pub use cache::{Cache, CacheUsage};
@@ -40,3 +42,5 @@ pub use probes::{essence, is_documentation};
 pub use result::*;
 pub use rig::{Rig, Trust};
 pub use stage::{Side, Stage};
+pub use verify::Breakage;
+pub use workshop::{Desk, Workshop};

@@ -1,11 +1,13 @@
 //! A task with every revision turned into the tree that its trial runs on.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::hidden::{Hidden, without_tasks};
 use super::inline_tests::Unportable;
 use crate::Unusable;
-use crate::config::{Location, Mistake, Revision, Source, Task};
+use crate::config::{Environment, Grader, KnownBad, Location, Mistake, Revision, Source, SourceFile, Task};
 use crate::git::{BString, ByteSlice, Commit, Kind, Store, Tree, Version, as_path, folders_above};
 
 /// One revision or candidate, ready for a trial.
@@ -75,6 +77,34 @@ impl Plan {
         let subjects =
             plan.task.revisions().zip(versions).map(|(revision, version)| plan.subject(&revision.name, version));
         plan.subjects = subjects.collect::<Result<_>>()?;
+        Ok(plan)
+    }
+
+    /// A plan with nothing hidden, whose one revision is its base and its known-good.
+    pub(super) fn visible(
+        name: &str,
+        store: Store,
+        base: Version,
+        environment: Environment,
+        grader: Grader,
+    ) -> Result<Self> {
+        let at = Location::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }));
+        let revision = Revision { name: base.commit.to_string(), source: Source::Commit, at: at.clone() };
+        let task = Task {
+            name: name.to_owned(),
+            at,
+            issue: String::new(),
+            set: String::new(),
+            repo: None,
+            base: KnownBad { revision: revision.clone(), why: None, expect: Default::default() },
+            good: vec![revision],
+            bad: Vec::new(),
+            environment,
+            grader: Grader { from: None, files: Vec::new(), ..grader },
+        };
+        let hidden = Hidden::new(&store, &task.grader, base.tree, vec![base.tree])?;
+        let mut plan = Self { base_version: base, subjects: Vec::new(), hidden, store, task };
+        plan.subjects = vec![plan.subject("the base", base)?; 2];
         Ok(plan)
     }
 

@@ -127,7 +127,7 @@ impl Calibrated<'_> {
 
     /// The base's setup, if the candidate has the base's inputs and sharing is proven there. No other tree's
     /// will do: what setup made on the known-good can hold the fix.
-    async fn borrow_from_base(self, evidence: &Evidence, candidate: &Subject) -> Result<Option<Prepared>> {
+    pub(super) async fn borrow_from_base(self, evidence: &Evidence, candidate: &Subject) -> Result<Option<Prepared>> {
         let Calibration { rig, standard, .. } = self.0;
         let (base, wanted) =
             (rig.bare(rig.plan.base(), Trust::Declared).await?, rig.bare(candidate, Trust::Declared).await?);

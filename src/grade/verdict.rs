@@ -86,7 +86,7 @@ impl Judge<'_> {
         Verdict { standing: Standing::Error, reason: Some(reason), log, tests: Vec::new() }
     }
 
-    fn counts(self, test: &TestResult) -> bool {
+    pub fn counts(self, test: &TestResult) -> bool {
         !self.grader.ignore.matches(&test.id) && !self.unstable.contains(&test.id)
     }
 
@@ -109,7 +109,7 @@ impl Judge<'_> {
         verdict
     }
 
-    fn judge_check(self, run: &CheckRun) -> (Standing, Option<String>) {
+    pub fn judge_check(self, run: &CheckRun) -> (Standing, Option<String>) {
         let (exit, tests) = (run.exit, run.report.as_ref().map_or(&[][..], |report| &report.tests));
         let ending = run.report.as_ref().map(|report| &report.ending);
         let is_whole = matches!(ending, Some(Ending::Complete | Ending::StoppedAtFailure));

@@ -4,3 +4,20 @@ pub mod agent;
 pub mod gateway;
 pub mod record;
 pub mod results;
+
+mod crew;
+mod journal;
+mod prompt;
+mod review;
+mod rounds;
+mod runs;
+mod schedule;
+mod session;
+mod vote;
+
+pub use crew::{Crew, require_seal};
+pub use journal::Journal;
+pub use prompt::{Material, Role};
+pub use rounds::{Job, Work};
+pub use runs::Runs;
+pub use schedule::{History, Need, Slot};

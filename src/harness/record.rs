@@ -6,6 +6,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use super::gateway::Tokens;
+pub use crate::config::Budget;
+
 pub const RECORD_VERSION: u32 = 1;
 
 /// What came of one harness on one task, once.
@@ -35,6 +38,8 @@ pub struct Record {
     /// How many times the implementer ran, in the attempt that was kept.
     pub rounds: u32,
     pub stop: Stop,
+    /// What `stop` alone does not say, such as how an agent failed.
+    pub detail: Option<String>,
     /// The loop's time, without calibration and scoring.
     pub seconds: f64,
     /// Of every role and attempt.
@@ -95,6 +100,11 @@ impl Record {
             ..Self::default()
         }
     }
+
+    /// What progress lines and notes call it.
+    pub fn label(&self) -> String {
+        format!("{}/{}/{}", self.task, self.harness, self.repeat)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -144,6 +154,16 @@ pub enum Severity {
     Minor,
 }
 
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Blocker => "blocker",
+            Self::Major => "major",
+            Self::Minor => "minor",
+        }
+    }
+}
+
 /// Why the loop ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -172,40 +192,6 @@ impl Stop {
     }
 }
 
-/// No token is counted twice: `input` leaves out what was read from the provider's cache or written to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Tokens {
-    pub input: u64,
-    pub output: u64,
-    pub cache_read: u64,
-    pub cache_write: u64,
-}
-
-impl Tokens {
-    pub fn total(self) -> u64 {
-        [self.input, self.output, self.cache_read, self.cache_write].into_iter().fold(0, u64::saturating_add)
-    }
-}
-
-impl std::ops::Add for Tokens {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input: self.input.saturating_add(other.input),
-            output: self.output.saturating_add(other.output),
-            cache_read: self.cache_read.saturating_add(other.cache_read),
-            cache_write: self.cache_write.saturating_add(other.cache_write),
-        }
-    }
-}
-
-impl std::iter::Sum for Tokens {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), std::ops::Add::add)
-    }
-}
-
 /// What all sessions of one role spent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RoleUsage {
@@ -218,17 +204,10 @@ pub struct RoleUsage {
     pub cost: Option<f64>,
 }
 
-/// The limits of one run. Null is no limit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Budget {
-    pub tokens: Option<u64>,
-    pub minutes: Option<f64>,
-}
-
 /// SHA-256 digests. Records that differ in one of them measure different things.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Digests {
-    /// Of what the agent was given: the issue, the base, the setup and the visible checks.
+    /// Of what the agent was asked: the issue and the base's files.
     pub task: String,
     /// Of the grader that gave the outcome. Null for a delivery.
     pub grader: Option<String>,
@@ -241,4 +220,16 @@ pub struct Voided {
     pub reason: Option<String>,
     pub tokens: Tokens,
     pub cost: Option<f64>,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_record_is_among_the_published_schemas() {
+        let settings = schemars::generate::SchemaSettings::draft07();
+        crate::config::tests::assert_published(
+            "record",
+            &settings.into_generator().into_root_schema_for::<super::Record>(),
+        );
+    }
 }

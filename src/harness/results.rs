@@ -16,6 +16,10 @@ use crate::config::FOLDER;
 /// Ends the name of the folder that holds a record's patch and transcripts.
 pub const FILES_SUFFIX: &str = ".files";
 
+const RECORD: &str = "json";
+/// The extension of a record whose run is under way, or was killed. Only `run` reads those.
+const DRAFT: &str = "draft";
+
 #[derive(Clone, Debug)]
 pub struct Results {
     folder: PathBuf,
@@ -54,13 +58,24 @@ impl Results {
 
     /// Replaces any record with the same id. Attach its files first, so that no record names a missing one.
     pub fn write(&self, record: &Record) -> Result<()> {
-        let json = serde_json::to_string_pretty(record)? + "\n";
-        self.write_file(&format!("{}.json", record.id), json.as_bytes())
+        self.write_as(record, RECORD)?;
+        Ok(crate::sandbox::folders::remove(&self.folder.join(format!("{}.{DRAFT}", record.id)))?)
     }
 
     pub fn write_file(&self, name: &str, content: &[u8]) -> Result<()> {
         self.create()?;
         write_atomically(&self.folder.join(plain_name(name)?), content)
+    }
+
+    pub(super) fn write_draft(&self, record: &Record) -> Result<()> {
+        self.write_as(record, DRAFT)
+    }
+
+    fn write_as(&self, record: &Record, extension: &str) -> Result<()> {
+        self.write_file(
+            &format!("{}.{extension}", record.id),
+            (serde_json::to_string_pretty(record)? + "\n").as_bytes(),
+        )
     }
 
     pub fn attach(&self, record: &Record, name: &str, content: &[u8]) -> Result<()> {
@@ -80,6 +95,14 @@ impl Results {
 
     /// Every record in the folder and those below it, by id. A folder that does not exist has none.
     pub fn read(&self) -> Result<Vec<Stored>> {
+        self.read_all(&[RECORD])
+    }
+
+    pub fn read_with_drafts(&self) -> Result<Vec<Stored>> {
+        self.read_all(&[RECORD, DRAFT])
+    }
+
+    fn read_all(&self, extensions: &[&str]) -> Result<Vec<Stored>> {
         let mut found = Vec::new();
         let is_wanted = |name: &str| !name.starts_with('.') && !name.ends_with(FILES_SUFFIX);
         let entries = WalkDir::new(&self.folder).into_iter();
@@ -90,8 +113,12 @@ impl Results {
                 entry => entry?,
             };
             let path = entry.path();
-            if entry.file_type().is_file() && path.extension().is_some_and(|extension| extension == "json") {
-                let json = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            if entry.file_type().is_file() && extensions.iter().any(|it| path.extension() == Some(it.as_ref())) {
+                let json = match fs::read(path) {
+                    // A draft whose run has just ended in another process.
+                    Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                    json => json.with_context(|| format!("cannot read {}", path.display()))?,
+                };
                 let results = Self::at(path.parent().unwrap_or(&self.folder));
                 found.extend(parse_record(&json, path)?.map(|record| Stored { record, results }));
             }

@@ -22,6 +22,19 @@ pub struct Step {
     temp: PathBuf,
 }
 
+/// A result that is not a [`Document`], in every form.
+pub struct Drawn {
+    pub conclusion: Conclusion,
+    /// Inert already.
+    pub text: String,
+    pub json: String,
+    pub markdown: String,
+    /// Workflow commands.
+    pub annotations: String,
+    /// Beside `ok`, `conclusion` and `report`. Each value is one line.
+    pub outputs: Vec<(&'static str, String)>,
+}
+
 impl Step {
     pub fn from_env() -> Option<Self> {
         let path = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -35,10 +48,22 @@ impl Step {
 
     /// A file that cannot be written earns a warning: the exit code carries the verdict.
     pub fn finish(self, document: &Document) {
+        self.write(&annotations(document), &markdown(document), &json(document), |report| outputs(document, report));
+    }
+
+    pub fn finish_drawn(self, drawn: &Drawn) {
+        self.write(&drawn.annotations, &drawn.markdown, &drawn.json, |report| {
+            let (ok, conclusion) = (drawn.conclusion == Conclusion::Held, conclusion_name(drawn.conclusion));
+            let own: String = drawn.outputs.iter().map(|(name, value)| format!("{name}={value}\n")).collect();
+            format!("ok={ok}\nconclusion={conclusion}\n{own}report={}\n", report.display())
+        });
+    }
+
+    fn write(self, annotations: &str, markdown: &str, json: &str, outputs: impl FnOnce(&Path) -> String) {
         drop(self.pause);
-        send(&annotations(document));
-        let summary = self.summary.map(|path| append(&path, &markdown(document)));
-        let outputs = self.outputs.map(|path| append(&path, &outputs(document, &save_report(document, &self.temp)?)));
+        send(annotations);
+        let summary = self.summary.map(|path| append(&path, markdown));
+        let outputs = self.outputs.map(|path| append(&path, &outputs(&save_report(json, &self.temp)?)));
         for error in [summary, outputs].into_iter().flatten().filter_map(Result::err) {
             send(&Annotation::new(&format!("{error:#}")).command("warning"));
         }
@@ -84,9 +109,9 @@ fn append(path: &Path, text: &str) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn save_report(document: &Document, folder: &Path) -> Result<PathBuf> {
+fn save_report(json: &str, folder: &Path) -> Result<PathBuf> {
     let path = folder.join(format!("orbi-report-{}.json", Uuid::new_v4()));
-    append(&path, &json(document))?;
+    append(&path, json)?;
     Ok(path)
 }
 

@@ -48,7 +48,7 @@ pub fn annotations(document: &Document) -> String {
     commands("error", errors) + &commands("warning", warnings)
 }
 
-fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
+pub(super) fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
     if annotations.len() > MOST_ANNOTATIONS {
         let more = annotations.drain(MOST_ANNOTATIONS - 1..).count();
         annotations.push(Annotation::new(&format!("{more} more {level}s are in the job summary.")));

@@ -10,12 +10,15 @@ mod inert;
 mod json;
 mod markdown;
 mod markup;
+mod runs;
 mod terminal;
 mod wording;
 
+pub use actions::Drawn;
 pub use document::{Document, Gate};
 pub use inert::plain;
 pub use json::{json, json_of};
 pub use markdown::markdown;
+pub use runs::RunReport;
 pub use terminal::terminal;
 pub use wording::count;

@@ -6,6 +6,7 @@
 mod confine;
 mod fingerprint;
 pub mod folders;
+mod harvest;
 mod home;
 mod host;
 mod image;
@@ -21,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 pub use confine::supervise;
+pub use harvest::Harvest;
 pub use host::Host;
 pub use image::{Builder, Footprint, Image};
 use serde::Serialize;

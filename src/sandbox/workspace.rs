@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::confine::{Confinement, Layers, Mount, Request, Source};
 use super::folders::{self, Scratch};
 use super::host::Share;
-use super::{Image, Isolation, Sandbox, Variables, variables};
+use super::{Harvest, Image, Isolation, Sandbox, Variables, variables};
 use crate::git::{Snapshot, Store, as_path};
 use crate::process::{self, Exit, Job, Output};
 
@@ -112,6 +112,17 @@ impl Workspace {
             files,
             ..Self::for_setup(sandbox, scratch, &top, &image.shares)
         })
+    }
+
+    /// Makes `snapshot`, which is the image's, the one commit, and leaves the files and the index as they are.
+    pub fn move_head(&self, store: &Store, snapshot: &Snapshot) -> Result<()> {
+        let mut files = store.git_files(snapshot, None)?;
+        files.retain(|(path, _)| path != Path::new("index"));
+        write_git_files(&self.top.join(WORK), files)
+    }
+
+    pub fn harvest(&self) -> Harvest {
+        Harvest { work: self.top.join(WORK), layered: self.files == Files::Layered }
     }
 
     /// A new, empty folder. Each command gets its own, so none reads what an earlier one left.

@@ -1,5 +1,6 @@
 //! The loader, on folders of files.
 
+mod harnesses;
 mod mistakes;
 mod paths;
 mod recognition;
@@ -8,6 +9,7 @@ mod values;
 
 use std::fs;
 
+pub use schemas::assert_published;
 use tempfile::TempDir;
 
 use super::*;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::config::guard::GuardFile;
+use crate::config::harness::HarnessFile;
 use crate::config::written::{ConfigFile, TaskFile};
 use crate::config::yaml::schema;
 
@@ -23,4 +24,20 @@ fn the_published_schemas_are_current() {
             path.display(),
         );
     }
+    assert_published("config", &schema::<ConfigFile>());
+    assert_published("task", &schema::<TaskFile>());
+    assert_published("harness", &schema::<HarnessFile>());
+}
+
+pub fn assert_published(name: &str, schema: &schemars::Schema) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.schema.json"));
+    let current = serde_json::to_string_pretty(schema).unwrap() + "\n";
+    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+        fs::write(&path, &current).unwrap();
+    }
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|published| published == current),
+        "{} is out of date. Refresh it with: UPDATE_SCHEMAS=1 cargo test --lib schemas",
+        path.display(),
+    );
 }

@@ -1,0 +1,150 @@
+//! `orbi run`: have agents fix each task, and score their work with its calibrated grader.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use serde_json::json;
+use tokio::sync::Semaphore;
+
+use super::console::Console;
+use super::options::{CalibrationOptions, RunOptions, Shard};
+use super::project::{OpenProject, require};
+use crate::config::{Harness, Project};
+use crate::grade::{Lab, Planned};
+use crate::harness::record::Record;
+use crate::harness::results::Results;
+use crate::harness::{Crew, History, Runs, require_seal};
+use crate::report::{RunReport, count};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The tasks to run [default: all]
+    #[arg(value_name = "TASK")]
+    tasks: Vec<String>,
+    /// One or more harnesses: plain, reviewed, enriched, vote, or the name of a file in .orbi/harnesses/
+    #[arg(long = "harness", value_name = "NAME", required = true, num_args = 1.., value_delimiter = ',')]
+    harnesses: Vec<String>,
+    /// How often each harness runs on each task
+    #[arg(short = 'k', value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    repeats: u32,
+    /// Take only the I-th of N shares of the tasks
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Where records are kept, and found again [default: .orbi/results, which git ignores]
+    #[arg(long, value_name = "DIR")]
+    results: Option<PathBuf>,
+    /// List the runs, and which of them are stored already; start no agent
+    #[arg(long)]
+    dry_run: bool,
+    /// Run agents even where they cannot be kept from the fix, your files and the network
+    #[arg(long)]
+    unsealed: bool,
+    #[command(flatten)]
+    calibration: CalibrationOptions,
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+impl Args {
+    pub async fn run(self, console: &Console) -> Result<ExitCode> {
+        let start = Instant::now();
+        let mut project = OpenProject::here(&self.run.cache)?;
+        let (names, harnesses) = self.sort_names(&project.loaded.project);
+        let mut tasks = project.select(&names).await?;
+        let harnesses = harnesses.iter().map(|name| project.loaded.project.harness(name));
+        let harnesses = harnesses.collect::<Result<Vec<_>, _>>()?;
+        if let Some(shard) = self.shard {
+            tasks = shard.select(tasks);
+        }
+        let planned = project.plan(tasks).await?;
+
+        let OpenProject { mut sources, loaded } = project;
+        let results = Results::of_project(&sources.root, self.results.as_deref());
+        let history = History::new(results.read_with_drafts()?);
+        if self.dry_run {
+            let lab = self.run.quiet_lab(sources, console).await?;
+            return self.list(planned, harnesses, &loaded.project, &lab, &history, console).await;
+        }
+        // It has to exist to be hidden.
+        results.create()?;
+        sources.private.push(results.folder().to_owned());
+        let lab = Rc::new(self.run.quiet_lab(sources, console).await?);
+        require_seal(&lab, self.unsealed)?;
+        let assemble = |harness| Crew::assemble(harness, loaded.project.providers.clone(), &lab);
+        let crews = try_join_all(harnesses.into_iter().map(assemble)).await?;
+
+        let counter = console.counter(planned.len() * crews.len() * self.repeats as usize, "runs");
+        let began = jiff::Timestamp::now();
+        let on_record = &|record: &Record| {
+            counter.inc(1);
+            if record.updated >= began {
+                tracing::info!("{}: {}", record.label(), json!(record.outcome).as_str().unwrap_or_default());
+            }
+        };
+        let (checks, seats) = (loaded.project.defaults.grader.as_ref(), Semaphore::new(lab.jobs));
+        let runs = Runs { crews: &crews, repeats: self.repeats, checks, results: &results, history, seats, on_record };
+        let settings = self.calibration.over(loaded.project.calibration);
+        let done = lab.calibrate_each(planned, settings, async |attempted| runs.of_task(attempted).await).await;
+        let (tasks, records): (Vec<_>, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
+        counter.finish_and_clear();
+        let report = RunReport {
+            runs: records.concat(),
+            tasks,
+            results: std::path::absolute(results.folder())?.display().to_string(),
+            isolation: lab.sandbox.isolation.as_str().to_owned(),
+            seconds: start.elapsed().as_secs_f64(),
+        };
+        Ok(console.conclude_drawn(&report.draw()))
+    }
+
+    /// The tasks and the harnesses, each once. `--harness` takes every word after it, so a task's name may be there.
+    fn sort_names(&self, project: &Project) -> (Vec<String>, Vec<String>) {
+        let (mut tasks, mut harnesses) = (self.tasks.clone(), Vec::new());
+        for name in &self.harnesses {
+            let is_task = project.harness(name).is_err() && project.tasks.iter().any(|task| task.name == *name);
+            let list = if is_task && !harnesses.is_empty() { &mut tasks } else { &mut harnesses };
+            list.extend((!list.contains(name)).then(|| name.clone()));
+        }
+        (tasks, harnesses)
+    }
+
+    async fn list(
+        &self,
+        planned: Vec<Planned>,
+        harnesses: Vec<Harness>,
+        project: &Project,
+        lab: &Lab,
+        history: &History,
+        console: &Console,
+    ) -> Result<ExitCode> {
+        let mut crews = Vec::new();
+        for harness in harnesses {
+            let assembled = Crew::assemble(harness.clone(), project.providers.clone(), lab).await;
+            crews.push(assembled.unwrap_or_else(|error| {
+                tracing::warn!("these runs would not start: {error:#}");
+                Crew::unchecked(harness, project.providers.clone(), lab)
+            }));
+        }
+        if let Err(error) = require_seal(lab, self.unsealed) {
+            tracing::warn!("these runs would not start: {error:#}");
+        }
+        let (mut runs, mut text) = (Vec::new(), String::new());
+        for planned in planned {
+            let plan = require(planned)?;
+            for slot in history.slots(&plan, &crews, self.repeats) {
+                let (task, harness, need) = (&plan.task.name, &slot.crew.harness.name, slot.need.as_str());
+                text += &format!("{need:7}  {task}/{harness}/{}\n", slot.repeat);
+                runs.push(json!({"task": task, "harness": harness, "repeat": slot.repeat, "need": need}));
+            }
+        }
+        let [run, regrade, done] =
+            ["run", "regrade", "done"].map(|need| runs.iter().filter(|it| it["need"] == need).count());
+        text += &format!("{}: {run} to run, {regrade} to regrade, {done} done.\n", count(runs.len(), "run"));
+        console.tell(true, &json!({"runs": runs}), &text);
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,82 @@
+//! A harness whose agents are known to start on this machine.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use futures_util::future::try_join_all;
+
+use super::record::{Kind, Record};
+use super::{Material, Role, agent};
+use crate::Unusable;
+use crate::config::{Harness, Providers, Step};
+use crate::grade::{Key, Lab};
+use crate::sandbox::Isolation;
+
+pub struct Crew {
+    pub harness: Harness,
+    pub providers: Providers,
+    /// Stands for all that decides how the harness works, and for neither its name nor its notes.
+    pub digest: Key,
+    pub(super) versions: BTreeMap<Role, Option<String>>,
+    pub(super) sealed: bool,
+}
+
+/// Refuses a machine on which agents could read the fix and the user's credentials, unless the user allowed that.
+pub fn require_seal(lab: &Lab, unsealed: bool) -> Result<()> {
+    if lab.sandbox.isolation == Isolation::Copy && !unsealed {
+        let cause = lab.fallback.as_deref().unwrap_or("`--isolation copy` uses no namespaces");
+        bail!(Unusable::new(
+            format!("agents cannot be sealed off from the fix, your files and the network: {cause}"),
+            "`orbi doctor` says how to get layers. To run agents with your own access, pass `--unsealed`."
+        ));
+    }
+    Ok(())
+}
+
+impl Crew {
+    /// Spends no token.
+    pub async fn assemble(harness: Harness, providers: Providers, lab: &Lab) -> Result<Self> {
+        let version = async |(role, step): (Role, &Step)| {
+            let version = agent::preflight(step, &providers, harness.options, &lab.sandbox).await;
+            version.map(|version| (role, version)).with_context(|| format!("`{}` of `{}`", role.as_str(), harness.name))
+        };
+        let versions = try_join_all(steps(&harness).map(version)).await?.into_iter().collect();
+        Ok(Self::new(harness, providers, lab, versions))
+    }
+
+    /// For listing the runs of a harness whose agents would not start.
+    pub fn unchecked(harness: Harness, providers: Providers, lab: &Lab) -> Self {
+        let versions = steps(&harness).map(|(role, _)| (role, None)).collect();
+        Self::new(harness, providers, lab, versions)
+    }
+
+    fn new(harness: Harness, providers: Providers, lab: &Lab, versions: BTreeMap<Role, Option<String>>) -> Self {
+        let roles = steps(&harness).map(|(role, step)| (Material::default().prompt(role, step), &versions[&role]));
+        let digest = Key::of((&harness, roles.collect::<Vec<_>>()));
+        Self { harness, providers, digest, versions, sealed: lab.sandbox.isolation == Isolation::Layers }
+    }
+
+    /// A record that begins now, with all that the harness decides. It is void until a loop ends in it.
+    pub fn record(&self, kind: Kind, task: &str, repeat: u32) -> Record {
+        let Harness { name, parent, hypothesis, prediction, budget, .. } = self.harness.clone();
+        let network = !self.sealed || steps(&self.harness).any(|(_, step)| step.network);
+        let mut record = Record::new(kind, task, &name, repeat);
+        record.digests.harness = self.digest.to_string();
+        let reason = Some("orbi was stopped before the run ended".to_owned());
+        Record {
+            parent,
+            hypothesis,
+            prediction,
+            budget,
+            sealed: self.sealed,
+            network,
+            reason,
+            cost: Some(0.0),
+            ..record
+        }
+    }
+}
+
+fn steps(harness: &Harness) -> impl Iterator<Item = (Role, &Step)> {
+    Role::ALL.iter().filter_map(|&role| Some((role, role.step(harness)?)))
+}

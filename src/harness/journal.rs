@@ -1,0 +1,99 @@
+//! The record of a run while it is made. Each step is saved as a draft, so a dead runner loses no count and no patch.
+
+use std::cell::{Ref, RefCell};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::agent::Outcome as Session;
+use super::record::{Outcome, Record, RoleUsage, Stop};
+use super::results::Results;
+use super::{Crew, Role, Work};
+use crate::grade::Workshop;
+use crate::process::blocking;
+
+const PATCH: &str = "patch.diff";
+const PLAN: &str = "plan.md";
+
+pub struct Journal {
+    results: Results,
+    record: RefCell<Record>,
+    opened: Instant,
+}
+
+impl Journal {
+    pub fn new(results: Results, record: Record) -> Self {
+        Self { results, record: RefCell::new(record), opened: Instant::now() }
+    }
+
+    /// With the tokens and the cost so far.
+    pub fn record(&self) -> Ref<'_, Record> {
+        self.record.borrow()
+    }
+
+    pub(super) async fn note_start(&self, workshop: &Workshop) -> Result<()> {
+        let mut record = self.record().clone();
+        record.base = workshop.base.commit.to_string();
+        // The checks run the agent's code, and it reads their output.
+        record.network |= workshop.checks().is_some_and(|checks| checks.network);
+        self.save(record, Vec::new()).await
+    }
+
+    pub(super) async fn note_session(&self, crew: &Crew, role: Role, session: &Session, took: Duration) -> Result<()> {
+        let (mut record, step) = (self.record().clone(), role.step(&crew.harness).expect("it has just run"));
+        let usage = record.roles.entry(role.as_str().to_owned()).or_insert_with(|| RoleUsage {
+            agent: step.agent.as_str().to_owned(),
+            agent_version: crew.versions[&role].clone(),
+            model: step.model.as_ref().map(ToString::to_string),
+            cost: Some(0.0),
+            ..RoleUsage::default()
+        });
+        usage.sessions += 1;
+        usage.seconds += took.as_secs_f64();
+        usage.tokens = usage.tokens + session.tokens;
+        usage.cost = usage.cost.zip(session.cost).map(|(before, now)| before + now);
+        record.tokens = record.roles.values().map(|usage| usage.tokens).sum();
+        record.cost = record.roles.values().map(|usage| usage.cost).sum();
+        record.seconds = self.opened.elapsed().as_secs_f64();
+        let name = format!("{:02}-{}.log", record.transcripts.len() + 1, role.as_str());
+        record.transcripts.push(name.clone());
+        self.save(record, vec![(name, session.transcript.clone().into_bytes())]).await
+    }
+
+    pub(super) async fn note_end(&self, workshop: &Workshop, work: &Work) -> Result<()> {
+        let (store, base, tree) = (workshop.store.clone(), workshop.base.tree, work.tree);
+        let mut files = vec![(PATCH.to_owned(), blocking(move || store.patch(base, tree)).await?)];
+        files.extend(work.plan.clone().map(|plan| (PLAN.to_owned(), plan.into_bytes())));
+        let Work { review, findings, rounds, stop, reason, .. } = work.clone();
+        let (patch, seconds) = (Some(PATCH.to_owned()), self.opened.elapsed().as_secs_f64());
+        let record = Record { review, findings, rounds, stop, detail: reason, patch, seconds, ..self.record().clone() };
+        self.save(Record { reason: record.detail.clone().filter(|_| stop.is_void()), ..record }, files).await
+    }
+
+    /// Writes the record for good, as `settle` leaves it.
+    pub async fn close(self, settle: impl FnOnce(&mut Record)) -> Result<Record> {
+        let mut record = self.record.into_inner();
+        settle(&mut record);
+        record.updated = jiff::Timestamp::now();
+        blocking(move || self.results.write(&record).map(|()| record)).await
+    }
+
+    /// Closes a run that `error` has ended.
+    pub async fn void(self, error: &anyhow::Error) -> Result<Record> {
+        self.close(|record| {
+            (record.outcome, record.stop, record.reason) = (Outcome::Void, Stop::Runner, Some(format!("{error:#}")));
+        })
+        .await
+    }
+
+    async fn save(&self, mut record: Record, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        record.updated = jiff::Timestamp::now();
+        self.record.replace(record.clone());
+        let results = self.results.clone();
+        blocking(move || {
+            files.iter().try_for_each(|(name, content)| results.attach(&record, name, content))?;
+            results.write_draft(&record)
+        })
+        .await
+    }
+}

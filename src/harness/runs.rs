@@ -1,0 +1,126 @@
+//! Runs on tasks: the loop under a calibrated grader, which scores what the loop leaves.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use futures_util::future::join_all;
+use tokio::sync::Semaphore;
+
+use super::record::{Kind, Outcome, Record, Voided};
+use super::results::{Results, Stored};
+use super::schedule::{History, Need, Slot};
+use super::{Crew, Job, Journal, Work};
+use crate::config::Grader;
+use crate::git::Version;
+use crate::grade::{Attempted, Calibrated, Plan, ScoreOutcome, ScoreResult, TaskResult, Workshop};
+use crate::process::blocking;
+
+/// What all runs of one command share.
+pub struct Runs<'a> {
+    pub crews: &'a [Crew],
+    pub repeats: u32,
+    /// The checks of `config.yml`. A task's own may name hidden tests.
+    pub checks: Option<&'a Grader>,
+    pub results: &'a Results,
+    pub history: History,
+    /// One for each loop that may be under way.
+    pub seats: Semaphore,
+    pub on_record: &'a dyn Fn(&Record),
+}
+
+/// One task in hand.
+#[derive(Clone, Copy)]
+struct Graded<'a> {
+    plan: &'a Plan,
+    calibrated: Calibrated<'a>,
+}
+
+impl Runs<'_> {
+    /// The task's calibration, and its records. No agent starts unless that holds. An error is a record not written.
+    pub async fn of_task(&self, attempted: Attempted) -> Result<(TaskResult, Vec<Record>)> {
+        let Some((calibration, calibrated)) = attempted.as_ref().ok().and_then(|it| Some((it, it.calibrated()?)))
+        else {
+            return Ok((TaskResult::of(attempted), Vec::new()));
+        };
+        let task = Graded { plan: &calibration.rig().plan, calibrated };
+        let slots = self.history.slots(task.plan, self.crews, self.repeats);
+        let mut workshop = None;
+        if slots.iter().any(|slot| matches!(slot.need, Need::Run(_))) {
+            let undecided = |error| Err(TaskResult::undecided(&task.plan.task, &error));
+            match calibrated.workshop(self.checks).await.unwrap_or_else(undecided) {
+                Ok(ready) => workshop = Some(ready),
+                Err(result) => return Ok((*result, Vec::new())),
+            }
+        }
+        let fill = async |Slot { crew, repeat, need }| {
+            let record = match need {
+                Need::Nothing(stored) => stored.record,
+                Need::Grade(stored) => task.regrade(stored).await?,
+                Need::Run(void) => {
+                    let _seat = self.seats.acquire().await?;
+                    let journal = self.begin(task.plan, crew, repeat, void)?;
+                    task.run(crew, workshop.as_ref().expect("it is made for any run"), journal).await?
+                }
+            };
+            (self.on_record)(&record);
+            anyhow::Ok(record)
+        };
+        let records = join_all(slots.into_iter().map(fill)).await.into_iter().collect::<Result<_>>()?;
+        Ok((calibration.result.clone(), records))
+    }
+
+    /// A run leaves one record, so a new try takes the place of a `void` one and keeps what that spent.
+    fn begin(&self, plan: &Plan, crew: &Crew, repeat: u32, void: Option<Stored>) -> Result<Journal> {
+        let mut record = crew.record(Kind::Run, &plan.task.name, repeat);
+        record.set = plan.task.set.clone();
+        record.repo = plan.task.repo.as_ref().map(|repo| repo.value.clone());
+        record.digests.task = plan.task_digest().to_string();
+        record.digests.grader = Some(plan.grader_digest().to_string());
+        let Some(Stored { record: void, results }) = void else {
+            return Ok(Journal::new(self.results.clone(), record));
+        };
+        results.write(&Record { patch: None, transcripts: Vec::new(), ..void.clone() })?;
+        crate::sandbox::folders::remove(&results.files_of(&void)?)?;
+        (record.id, record.voided) = (void.id, void.voided);
+        record.voided.push(Voided { reason: void.reason, tokens: void.tokens, cost: void.cost });
+        Ok(Journal::new(results, record))
+    }
+}
+
+impl Graded<'_> {
+    async fn run(self, crew: &Crew, workshop: &Workshop, journal: Journal) -> Result<Record> {
+        let job = Job { workshop, issue: &self.plan.task.issue, start: Work::on(workshop.base.tree) };
+        match crew.work(&job, &journal, async |_| Ok(())).await {
+            Err(error) => journal.void(&error).await,
+            Ok(work) if work.stop.is_void() => journal.close(|_| {}).await,
+            Ok(work) => self.grade(journal, Ok(Version { tree: work.tree, ..workshop.base })).await,
+        }
+    }
+
+    async fn regrade(self, Stored { record, results }: Stored) -> Result<Record> {
+        let file = results.file(&record, record.patch.as_deref().unwrap_or_default())?;
+        let (store, base) = (self.plan.store.clone(), self.plan.base_version);
+        let candidate = blocking(move || store.apply(base, &fs::read(file)?)).await;
+        self.grade(Journal::new(results, record), candidate.context("its stored patch cannot be used")).await
+    }
+
+    /// Without a verdict the run is void, and its patch waits for the next command.
+    async fn grade(self, journal: Journal, candidate: Result<Version>) -> Result<Record> {
+        let label = journal.record().label();
+        let score = async { self.calibrated.score(&label, candidate?).await }.await;
+        let (outcome, reason, failed, missing) = match score {
+            Ok(ScoreResult { outcome, reason, failed, missing, .. }) => match outcome {
+                ScoreOutcome::Pass => (Outcome::Pass, reason, failed, missing),
+                ScoreOutcome::Fail => (Outcome::Fail, reason, failed, missing),
+                ScoreOutcome::Error | ScoreOutcome::Unscored => (Outcome::Void, reason, Vec::new(), Vec::new()),
+            },
+            Err(error) => (Outcome::Void, Some(format!("{error:#}")), Vec::new(), Vec::new()),
+        };
+        journal
+            .close(|record| {
+                (record.outcome, record.reason, record.failed, record.missing) = (outcome, reason, failed, missing);
+                record.digests.grader = Some(self.plan.grader_digest().to_string());
+            })
+            .await
+    }
+}

@@ -1,0 +1,125 @@
+//! Having one role work at a desk, within what is left of the run's budget.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::agent::{self, Ending, Meter, Outcome, Session};
+use super::record::Stop;
+use super::{Crew, Job, Journal, Material, Role};
+use crate::grade::Desk;
+
+/// For a plan, an analysis or a review.
+const LONGEST_OUTPUT: u64 = 1 << 20;
+
+/// One loop under way.
+pub(super) struct Shift<'a> {
+    pub crew: &'a Crew,
+    pub job: &'a Job<'a>,
+    pub journal: &'a Journal,
+    meter: Meter,
+    /// Only the agents' time counts, so that a busy machine spends no budget.
+    time_left: Cell<Option<Duration>>,
+}
+
+/// Where in the loop a session is. Both count from 1.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub attempt: u32,
+    pub round: u32,
+}
+
+/// Why the loop cannot go on.
+pub(super) struct Halt {
+    pub stop: Stop,
+    pub reason: String,
+}
+
+impl<'a> Shift<'a> {
+    pub fn new(crew: &'a Crew, job: &'a Job, journal: &'a Journal) -> Self {
+        let budget = crew.harness.budget;
+        let time_left = Cell::new(budget.minutes.map(|minutes| Duration::from_secs_f64(minutes * 60.0)));
+        Self { crew, job, journal, meter: Meter::new(budget.tokens), time_left }
+    }
+
+    /// Ask before each session: none starts on a spent budget.
+    pub fn spent_budget(&self) -> Option<Halt> {
+        match self.time_left.get() {
+            Some(Duration::ZERO) => Halt::after(&Ending::TimedOut),
+            _ => Halt::after(&Ending::BudgetSpent).filter(|_| self.meter.is_spent()),
+        }
+    }
+
+    /// What every role is told first.
+    pub fn material(&self, analysis: &str) -> Material {
+        let checks = self.job.workshop.checks().into_iter().flat_map(|grader| &grader.checks);
+        Material::default()
+            .with("The issue", self.job.issue)
+            .with("An analysis of the issue, which may be wrong", analysis)
+            .with(
+                "The checks that a change has to pass; `ORBI_REPORT` may be any scratch path",
+                &checks.map(|check| check.run.trim_end()).collect::<Vec<_>>().join("\n"),
+            )
+    }
+
+    pub async fn session(&self, role: Role, turn: Turn, desk: &Desk<'_>, material: &Material) -> Result<Outcome> {
+        let (Crew { harness, providers, .. }, workshop) = (self.crew, self.job.workshop);
+        let step = role.step(harness).expect("only the harness's own roles are called");
+        let (label, repeat) = {
+            let record = self.journal.record();
+            (format!("{}: {}, round {}", record.label(), role.as_str(), turn.round), record.repeat)
+        };
+        tracing::info!("{label}");
+        let _activity = (workshop.lab.activity)(label);
+        let mut spec = workshop.spec();
+        spec.env.insert("ORBI_ATTEMPT".into(), turn.attempt.to_string());
+
+        let start = Instant::now();
+        let outcome = agent::run(Session {
+            step,
+            providers,
+            options: harness.options,
+            role: role.as_str(),
+            round: turn.round,
+            repeat,
+            prompt: &material.prompt(role, step),
+            workspace: &desk.workspace,
+            spec: &spec,
+            limit: self.time_left.get(),
+            meter: &self.meter,
+        })
+        .await?;
+        let took = start.elapsed();
+        self.time_left.update(|left| left.map(|left| left.saturating_sub(took)));
+        let (text, transcript) = (workshop.redact(outcome.text), workshop.redact(outcome.transcript));
+        let outcome = Outcome { text, transcript, ..outcome };
+        self.journal.note_session(self.crew, role, &outcome, took).await?;
+        Ok(outcome)
+    }
+
+    /// The text of a plain file that the agent left in `ORBI_OUT`. A link there could lead to any file of the machine.
+    pub fn output(&self, outcome: &Outcome, name: &str) -> Option<String> {
+        let path = outcome.out.join(name);
+        let is_plain = outcome.out.symlink_metadata().ok()?.is_dir() && path.symlink_metadata().ok()?.is_file();
+        let mut bytes = Vec::new();
+        is_plain.then(|| File::open(path).ok())??.take(LONGEST_OUTPUT).read_to_end(&mut bytes).ok()?;
+        Some(self.job.workshop.redact(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+}
+
+impl Halt {
+    /// `None` for a session that finished.
+    pub fn after(ending: &Ending) -> Option<Self> {
+        let (stop, reason) = match ending {
+            Ending::Finished => return None,
+            Ending::AgentFailed(reason) => (Stop::Agent, reason.as_str()),
+            Ending::ProviderFailed(reason) => (Stop::Provider, reason.as_str()),
+            Ending::BudgetSpent => (Stop::Budget, "the budget of tokens is spent"),
+            Ending::TimedOut => (Stop::Budget, "the budget of minutes is spent"),
+        };
+        Some(Self { stop, reason: reason.to_owned() })
+    }
+}

@@ -1,0 +1,136 @@
+//! What `orbi run` has to say: each run's outcome, and the tasks on which no agent started.
+
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::annotations::{Annotation, annotations, commands};
+use super::inert::{plain, plain_line};
+use super::markup::{code, prose, row};
+use super::{Document, Drawn, Gate, count, json_of, markdown, terminal};
+use crate::grade::{Conclusion, TaskResult, some_of};
+use crate::harness::record::{Outcome, Record, Tokens};
+
+const COLUMNS: [&str; 9] = ["task", "harness", "repeat", "outcome", "review", "rounds", "stop", "tokens", "seconds"];
+/// Keeps a job summary under GitHub's limit. The JSON has every run.
+const MOST_ROWS_IN_SUMMARY: usize = 500;
+
+pub struct RunReport {
+    pub runs: Vec<Record>,
+    pub tasks: Vec<TaskResult>,
+    pub results: String,
+    pub isolation: String,
+    pub seconds: f64,
+}
+
+impl RunReport {
+    pub fn draw(&self) -> Drawn {
+        let uncalibrated: Vec<_> = self.tasks.iter().filter(|task| !task.calibrated).cloned().collect();
+        let void: Vec<_> = self.runs.iter().filter(|run| run.outcome == Outcome::Void).collect();
+        let ok = uncalibrated.is_empty() && void.is_empty();
+        let passes = self.runs.iter().filter(|run| run.outcome == Outcome::Pass).count();
+        let tokens = self.runs.iter().map(|run| run.tokens).sum::<Tokens>().total();
+        let cost = self.runs.iter().try_fold(0.0, |sum, run| Some(sum + run.cost?));
+
+        let mut headline = match self.runs.len() - void.len() {
+            0 => "Nothing was scored".to_owned(),
+            scored => format!("{passes} of {} passed", count(scored, "scored run")),
+        };
+        headline += &format!(", for {}", count(tokens as usize, "token"));
+        headline.extend(cost.filter(|_| tokens > 0).map(|cost| format!(" and {cost:.2} USD")));
+        let notes = self.notes(&uncalibrated, &void);
+
+        let outputs = vec![
+            ("tasks", self.tasks.len().to_string()),
+            ("calibrated", (self.tasks.len() - uncalibrated.len()).to_string()),
+            ("problems", self.tasks.iter().map(|task| task.problems.len()).sum::<usize>().to_string()),
+            ("warnings", self.tasks.iter().map(|task| task.warnings.len()).sum::<usize>().to_string()),
+            ("runs", self.runs.len().to_string()),
+            ("passes", passes.to_string()),
+            ("void", void.len().to_string()),
+            ("tokens", tokens.to_string()),
+            ("cost", cost.map(|cost| format!("{cost:.4}")).unwrap_or_default()),
+            ("results", plain_line(&self.results)),
+        ];
+        let (isolation, seconds) = (Some(self.isolation.clone()), self.seconds);
+        let gate = Gate { tasks: uncalibrated, notes: Vec::new(), isolation, seconds };
+        let refused = (!gate.tasks.is_empty()).then_some(Document::Calibration(gate));
+        let of_refused = |draw: fn(&Document) -> String| refused.as_ref().map(|it| draw(it) + "\n").unwrap_or_default();
+        let mark = if ok && !self.runs.is_empty() { "✅" } else { "⚠️" };
+        let data = json!({"runs": self.runs, "tasks": self.tasks, "results": self.results, "seconds": seconds});
+        let void_errors = void.iter().map(|run| Annotation::new(&void_note(run))).collect();
+        Drawn {
+            conclusion: if ok { Conclusion::Held } else { Conclusion::Undecided },
+            text: format!("{}{}{headline}.\n{}\n", of_refused(terminal), self.table(), plain(&notes.join("\n"))),
+            json: json_of(ok, &data),
+            markdown: format!("## {mark} orbi · {headline}\n\n{}\n{}", self.summary(&notes), of_refused(markdown)),
+            annotations: of_refused(annotations) + &commands("error", void_errors),
+            outputs,
+        }
+    }
+
+    fn notes(&self, uncalibrated: &[TaskResult], void: &[&Record]) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !uncalibrated.is_empty() {
+            let names = some_of(uncalibrated.iter().map(|task| task.name.as_str()));
+            notes.push(format!("No agent started on {names}, for want of a calibrated grader."));
+        }
+        notes.extend(void.iter().take(10).map(|run| void_note(run)));
+        if !void.is_empty() {
+            notes.push(format!("The same command tries the {} again.", count(void.len(), "void run")));
+        }
+        if self.runs.iter().any(|run| !run.sealed) {
+            notes.push("These runs were unsealed: their agents could read the fix.".into());
+        } else if self.runs.iter().any(|run| run.network) {
+            notes.push("Agents had the network, where they could find the fix.".into());
+        }
+        notes.push(format!("The records are in {}", self.results));
+        notes
+    }
+
+    fn table(&self) -> String {
+        if self.runs.is_empty() {
+            return String::new();
+        }
+        let rows = self.runs.iter().map(|run| cells(run, plain_line));
+        let rows: Vec<_> = [COLUMNS.map(String::from)].into_iter().chain(rows).collect();
+        let widths: [_; COLUMNS.len()] = std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max());
+        let pad = |(cell, width): (&String, Option<usize>)| {
+            format!("{cell}{}  ", " ".repeat(width.unwrap_or(0) - cell.width()))
+        };
+        let lines =
+            rows.iter().map(|row| row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned() + "\n");
+        lines.collect::<String>() + "\n"
+    }
+
+    fn summary(&self, notes: &[String]) -> String {
+        let mut page: String = notes.iter().map(|note| prose(&super::wording::shorten(note, 500)) + "\n\n").collect();
+        if !self.runs.is_empty() {
+            page += &(row(&COLUMNS) + &row(&["---"; COLUMNS.len()]));
+        }
+        let rows = self.runs.iter().take(MOST_ROWS_IN_SUMMARY).map(|run| cells(run, code));
+        page.extend(rows.map(|cells| row(&cells.each_ref().map(String::as_str))));
+        if let Some(more @ 1..) = self.runs.len().checked_sub(MOST_ROWS_IN_SUMMARY) {
+            page += &format!("\nThe JSON report has {more} more.\n");
+        }
+        page
+    }
+}
+
+fn void_note(run: &Record) -> String {
+    format!("{} is void: {}", run.label(), run.reason.as_deref().unwrap_or("it has no grade"))
+}
+
+fn cells(run: &Record, name: fn(&str) -> String) -> [String; COLUMNS.len()] {
+    let word = |value: serde_json::Value| value.as_str().unwrap_or("-").to_owned();
+    [
+        name(&run.task),
+        name(&run.harness),
+        run.repeat.to_string(),
+        word(json!(run.outcome)),
+        word(json!(run.review)),
+        run.rounds.to_string(),
+        word(json!(run.stop)),
+        run.tokens.total().to_string(),
+        format!("{:.1}", run.seconds),
+    ]
+}
