@@ -19,6 +19,25 @@ pub enum Protocol {
     Responses,
 }
 
+impl Protocol {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Messages => "messages",
+            Self::Chat => "chat",
+            Self::Responses => "responses",
+        }
+    }
+
+    /// Of its inference endpoint, from a provider's URL.
+    pub fn path(self) -> &'static str {
+        match self {
+            Self::Messages => "/messages",
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Provider {
     /// For each protocol that it speaks, the URL that the endpoint's path is appended to, without a final `/`.

@@ -70,8 +70,7 @@ pub(super) fn script(text: &str, environment: &Environment, secrets: &Secrets) -
         cwd: environment.cwd.clone(),
         path: environment.path.clone(),
         env: environment.env.clone().into_iter().chain(secrets.0.clone()).collect(),
-        network: false,
-        limit: None,
+        ..Spec::default()
     }
 }
 

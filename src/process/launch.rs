@@ -4,6 +4,7 @@
 //! and the reply, and is a lifeline: when it closes, even because orbi was killed, the supervisor
 //! ends the command and all its descendants.
 
+use std::os::fd::OwnedFd;
 use std::pin::{Pin, pin};
 use std::process::Stdio;
 use std::time::Duration;
@@ -17,7 +18,7 @@ use tokio::process::Command;
 use tokio::time::timeout;
 
 use super::Exit;
-use super::supervisor::{ARGUMENT, CHANNEL_FD, Reply};
+use super::supervisor::{ARGUMENT, CHANNEL_FD, EXTRA_FD, Reply};
 
 /// How long a supervisor gets to end its command.
 const GRACE: Duration = Duration::from_secs(10);
@@ -38,11 +39,19 @@ pub enum Output<'a> {
 }
 
 /// Has a supervisor carry out `request`. An error is the supervisor's own, never the command's.
-pub async fn launch(request: &impl Serialize, limit: Option<Duration>, output: Output<'_>) -> Result<Exit> {
+///
+/// The supervisor gets `extra` for its own use.
+pub async fn launch(
+    request: &impl Serialize,
+    extra: Option<OwnedFd>,
+    limit: Option<Duration>,
+    output: Output<'_>,
+) -> Result<Exit> {
     let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
     let mut command = Command::new(own_program()?);
     command.arg0("orbi").arg(ARGUMENT).env_clear();
-    command.fd_mappings(vec![FdMapping { parent_fd: theirs.into(), child_fd: CHANNEL_FD }])?;
+    let files = [(theirs.into(), CHANNEL_FD)].into_iter().chain(extra.map(|file| (file, EXTRA_FD)));
+    command.fd_mappings(files.map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd }).collect())?;
     let mut discard = |_, _: &[u8]| {};
     if !matches!(output, Output::Inherit) {
         // In a group of its own, a Ctrl-C reaches the supervisor only through the lifeline.

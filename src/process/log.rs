@@ -18,9 +18,13 @@ impl Default for LogTail {
 }
 
 impl LogTail {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { capacity, ..Self::default() }
+    }
+
     /// For output in which thousands of passes may follow a failure. End it with [`Self::into_thinned`].
     pub fn for_thinning() -> Self {
-        Self { capacity: CAPACITY_BEFORE_THINNING, ..Self::default() }
+        Self::with_capacity(CAPACITY_BEFORE_THINNING)
     }
 
     /// The usual length of the end of what `thin` leaves.

@@ -1,7 +1,7 @@
 //! The supervisor's side of a command: start it, wait, and leave no descendant alive.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::fd::{FromRawFd, RawFd};
+use std::os::fd::{FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
@@ -16,6 +16,7 @@ use super::{Exit, Job};
 /// The first argument that makes orbi a supervisor.
 pub const ARGUMENT: &str = "--supervise";
 pub(super) const CHANNEL_FD: RawFd = 3;
+pub(super) const EXTRA_FD: RawFd = 4;
 
 /// How the command ended, or why it could not be run.
 pub(super) type Reply = Result<Exit, String>;
@@ -35,6 +36,15 @@ pub fn serve<R: DeserializeOwned>(prepare: impl FnOnce(R) -> Result<Job>) -> Exi
     match (&channel).write_all(&serde_json::to_vec(&reply).expect("a reply is plain data")) {
         Ok(()) => ExitCode::SUCCESS,
         Err(_) => ExitCode::FAILURE,
+    }
+}
+
+/// The extra file that `launch` was given. Call it once, and only when the request says that there is one.
+pub fn take_extra() -> OwnedFd {
+    #[allow(unsafe_code)]
+    // SAFETY: `launch` passes the file at this number, and nothing else in this process owns it.
+    unsafe {
+        OwnedFd::from_raw_fd(EXTRA_FD)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use crate::process::{Job, supervisor};
@@ -12,6 +13,8 @@ pub(super) struct Request {
     pub job: Job,
     /// `None` runs the job in the caller's own view of the machine.
     pub confinement: Option<Confinement>,
+    /// Whether the supervisor has a socket over which to hand orbi a port.
+    pub relay: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +60,9 @@ pub fn supervise() -> ExitCode {
             #[cfg(not(target_os = "linux"))]
             Some(_) => anyhow::bail!("namespaces need Linux"),
             None => {}
+        }
+        if request.relay {
+            super::port::hand_over(supervisor::take_extra()).context("cannot open a port to the gateway")?;
         }
         Ok(request.job)
     })

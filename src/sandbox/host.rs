@@ -19,6 +19,8 @@ const SYSTEM: &[&str] =
 const SYSTEM_SECRETS: &[&str] = &[
     "/etc/apt/auth.conf", "/etc/apt/auth.conf.d", "/etc/gshadow", "/etc/gshadow-", "/etc/shadow", "/etc/shadow-",
     "/etc/ssh", "/etc/ssl/private",
+    // The machine's settings for agents can hold keys, and would override those that orbi gives them.
+    "/etc/claude-code", "/etc/codex",
 ];
 
 #[rustfmt::skip]
@@ -88,8 +90,12 @@ impl Host {
 
     /// Looked up here, so that no file in a tree can stand in for it.
     pub(super) fn bash(&self) -> Result<PathBuf> {
-        let mut candidates = self.path.iter().map(|folder| folder.join("bash"));
-        candidates.find(|bash| bash.is_file()).context("bash is not on PATH; install it")
+        self.program("bash").context("bash is not on PATH; install it")
+    }
+
+    /// The machine's own program of this name.
+    pub fn program(&self, name: &str) -> Option<PathBuf> {
+        self.path.iter().map(|folder| folder.join(name)).find(|program| program.is_file())
     }
 
     pub(super) fn shares(&self) -> Vec<Share> {
@@ -158,6 +164,10 @@ impl Host {
         let outside_system = steps.filter(|step| !SYSTEM.iter().any(|system| step.starts_with(system)));
         let place = |step: PathBuf| match step.parent() {
             _ if step.starts_with("/opt") => step.components().take(3).collect(),
+            // An npm package loads its dependencies from the folders above it.
+            _ if let Some(modules) = step.ancestors().filter(|it| it.ends_with("node_modules")).last() => {
+                modules.into()
+            }
             Some(folder) if self.installation_of(folder) != folder => self.installation_of(folder),
             _ => step,
         };

@@ -14,6 +14,7 @@ mod image;
 mod mounts;
 #[cfg(target_os = "linux")]
 mod namespaces;
+mod port;
 mod variables;
 mod workspace;
 
@@ -25,6 +26,7 @@ pub use confine::supervise;
 pub use harvest::Harvest;
 pub use host::Host;
 pub use image::{Builder, Footprint, Image};
+pub use port::{Port, Relay};
 use serde::Serialize;
 pub use variables::{Variables, from_caller};
 pub use workspace::{Exchange, Files, Spec, Workspace};
@@ -62,6 +64,10 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(isolation: Isolation, host: Arc<Host>, scratch: PathBuf) -> Self {
         Self { isolation, host, scratch, shares: Arc::default() }
+    }
+
+    pub fn scratch(&self) -> &std::path::Path {
+        &self.scratch
     }
 
     /// Runs an empty command the way trials run. The error says what this machine refused.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::confine::{Confinement, Layers, Mount, Request, Source};
 use super::folders::{self, Scratch};
 use super::host::Share;
-use super::{Harvest, Image, Isolation, Sandbox, Variables, variables};
+use super::{Harvest, Host, Image, Isolation, Port, Relay, Sandbox, Variables, variables};
 use crate::git::{Snapshot, Store, as_path};
 use crate::process::{self, Exit, Job, Output};
 
@@ -30,7 +30,10 @@ pub struct Spec {
     /// Folders to put first on PATH, from `cwd`.
     pub path: Vec<String>,
     pub env: Variables,
+    /// The machine's network. Without it, the command has a loopback of its own.
     pub network: bool,
+    /// Puts a [`Port`] of orbi's on that loopback.
+    pub relay: Option<Relay>,
     pub limit: Option<Duration>,
 }
 
@@ -72,13 +75,22 @@ impl Workspace {
             true => Vec::new(),
             false => sandbox.shares.get_or_init(|| sandbox.host.shares()).clone(),
         };
+        Self::empty_with(sandbox, empty, &shares)
+    }
+
+    /// An empty tree, with the machine's toolchains. `empty` is a folder that outlives it.
+    pub fn empty(sandbox: &Sandbox, empty: &Path) -> Result<Self> {
+        Self::empty_with(sandbox, empty, sandbox.shares.get_or_init(|| sandbox.host.shares()))
+    }
+
+    fn empty_with(sandbox: &Sandbox, empty: &Path, shares: &[Share]) -> Result<Self> {
         let scratch = Scratch::new_in(&sandbox.scratch)?;
         let top = scratch.path().to_owned();
-        fs::create_dir(top.join(WORK))?;
+        [WORK, HOME].iter().try_for_each(|part| fs::create_dir(top.join(part)))?;
         Ok(Self {
             beneath: Some(empty.to_owned()),
             files: Files::Layered,
-            ..Self::for_setup(sandbox, scratch, &top, &shares)
+            ..Self::for_setup(sandbox, scratch, &top, shares)
         })
     }
 
@@ -132,6 +144,15 @@ impl Workspace {
         Ok(Exchange { outside, inside })
     }
 
+    pub fn host(&self) -> &Host {
+        &self.sandbox.host
+    }
+
+    /// A port on which one command, with or without the network, reaches orbi.
+    pub async fn port(&self, network: bool) -> std::io::Result<Port> {
+        if self.is_confined() && !network { Port::private() } else { Port::shared().await }
+    }
+
     pub async fn run(&self, spec: &Spec, exchange: &Exchange, output: Output<'_>) -> Result<Exit> {
         fs::create_dir_all(self.scratch.path().join(TMP))?;
         let cwd: PathBuf = self.root().join(&spec.cwd).components().collect();
@@ -143,7 +164,8 @@ impl Workspace {
             interactive: matches!(output, Output::Inherit),
         };
         let confinement = self.is_confined().then(|| self.confinement(spec, exchange)).transpose()?;
-        process::launch(&Request { job, confinement }, spec.limit, output).await
+        let relay = spec.relay.as_ref().map(|relay| relay.0.try_clone()).transpose()?;
+        process::launch(&Request { job, confinement, relay: relay.is_some() }, relay, spec.limit, output).await
     }
 
     /// The tree's root, as commands see it.

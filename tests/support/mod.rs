@@ -5,6 +5,7 @@
 pub mod github;
 mod guard;
 mod isolation;
+pub mod model;
 mod orbi;
 mod output;
 mod repo;

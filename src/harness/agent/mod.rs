@@ -1,15 +1,30 @@
 //! One step of a harness: an agent's program, run once in a workspace.
 
+mod claude;
+mod codex;
+mod driver;
+mod pi;
+mod preflight;
+mod transcript;
+
 use std::fs;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use driver::{Driver, Stage};
+pub use preflight::preflight;
+use transcript::{Said, Transcript};
 
+use super::gateway::{Fault, Gateway, Tally, Upstream};
 pub use super::gateway::{Meter, Tokens};
 use crate::config::{AgentOptions, Providers, Step};
-use crate::process::{Exit, LogTail, Output};
-use crate::sandbox::{Sandbox, Spec, Workspace};
+use crate::process::{Exit, Output};
+use crate::sandbox::{Exchange, Spec, Workspace, from_caller};
+
+const PROMPT: &str = "prompt.md";
+const OUT: &str = "out";
 
 pub struct Session<'a> {
     pub step: &'a Step,
@@ -45,6 +60,8 @@ pub struct Outcome {
     pub cost: Option<f64>,
     /// Requests that the provider answered.
     pub calls: u32,
+    /// Those of them for which it gave no final count, so that `tokens` holds an estimate.
+    pub estimated_calls: u32,
     /// The agent's last words; for a `command`, the end of its stdout.
     pub text: String,
     pub transcript: String,
@@ -52,59 +69,95 @@ pub struct Outcome {
     pub out: PathBuf,
 }
 
-/// Checks, at no token cost, that `step` can run. Gives the version of the agent's program; a `command` has none.
-pub async fn preflight(
-    step: &Step,
-    _providers: &Providers,
-    _options: AgentOptions,
-    _sandbox: &Sandbox,
-) -> Result<Option<String>> {
-    script(step).map(|_| None)
+/// An error is orbi's or the machine's, never the agent's or the provider's.
+pub async fn run(session: Session<'_>) -> Result<Outcome> {
+    let Session { step, workspace, .. } = session;
+    let exchange = workspace.exchange()?;
+    let out = exchange.outside.join(OUT);
+    fs::create_dir(&out)?;
+    fs::write(exchange.outside.join(PROMPT), session.prompt)?;
+    let mut spec = session.base_spec(&exchange);
+    let driver = Driver::of(step.agent);
+    let mut transcript = Transcript::new(driver);
+    let mut sink = |stream, chunk: &[u8]| transcript.push(stream, chunk);
+
+    let upstream = step.model.as_ref().map(|model| Upstream::new(model, session.providers)).transpose()?;
+    let (exit, tally) = match &upstream {
+        None => (workspace.run(&spec, &exchange, Output::Capture(&mut sink)).await?, Tally::default()),
+        Some(upstream) => {
+            let port = workspace.port(step.network).await?;
+            let gateway = Gateway::new(&port, upstream, session.meter, session.options.collapse_observations)?;
+            spec.relay = port.relay();
+            spec.env.insert("ORBI_MODEL_URL".into(), gateway.url.clone());
+            spec.env.insert("ORBI_MODEL".into(), upstream.model.name.clone());
+            if let Some(driver) = driver {
+                let stage = Stage { session: &session, upstream, url: &gateway.url, exchange: &exchange };
+                driver.prepare(&stage, &mut spec)?;
+            }
+            let exit = {
+                let out_of_budget = pin!(gateway.out_of_budget());
+                let output = Output::CaptureUntil(&mut sink, out_of_budget);
+                gateway.serve(port, workspace.run(&spec, &exchange, output)).await?
+            };
+            (exit, gateway.into_tally())
+        }
+    };
+
+    let redact = |text: String| upstream.iter().fold(text, |text, upstream| upstream.redact(text));
+    let (said, transcript) = transcript.finish();
+    let said = Said { text: redact(said.text), failure: said.failure.map(redact) };
+    let ending = ending(exit, &tally, said.failure);
+    if let (Ending::AgentFailed(reason), Some(_), 0) = (&ending, driver, tally.sent) {
+        // No model had a say, so a score would be that of the installation.
+        bail!("{} did not get as far as its model: {reason}", step.agent.as_str());
+    }
+    let cost = match &upstream {
+        Some(upstream) => tally.tokens.cost(upstream.price()),
+        None => (!step.network).then_some(0.0),
+    };
+    let Tally { tokens, calls, estimated_calls, .. } = tally;
+    Ok(Outcome { ending, tokens, cost, calls, estimated_calls, text: said.text, transcript: redact(transcript), out })
 }
 
-fn script(step: &Step) -> Result<&str> {
-    match &step.run {
-        Some(script) => Ok(script),
-        None => bail!("this orbi cannot start {}", step.agent.as_str()),
+impl Session<'_> {
+    /// All that a `command` without a model needs.
+    fn base_spec(&self, exchange: &Exchange) -> Spec {
+        let mut spec = Spec {
+            args: ["-eo", "pipefail", "-c", self.step.run.as_deref().unwrap_or_default()].map(str::to_owned).into(),
+            network: self.step.network,
+            limit: self.limit,
+            ..self.spec.clone()
+        };
+        let inside = |name: &str| exchange.inside.join(name).display().to_string();
+        let variables = [
+            ("ORBI_ROLE", self.role.to_owned()),
+            ("ORBI_ROUND", self.round.to_string()),
+            ("ORBI_REPEAT", self.repeat.to_string()),
+            ("ORBI_PROMPT", inside(PROMPT)),
+            ("ORBI_OUT", inside(OUT)),
+        ];
+        spec.env.extend(variables.map(|(name, value)| (name.to_owned(), value)));
+        if self.step.network {
+            // The caller's proxy comes with the network, and cannot reach the gateway.
+            let names = ["NO_PROXY", "no_proxy"];
+            let direct: Vec<_> = from_caller(names).into_values().chain(["127.0.0.1".into()]).collect();
+            spec.env.extend(names.map(|name| (name.to_owned(), direct.join(","))));
+        }
+        spec
     }
 }
 
-/// An error is orbi's or the machine's, never the agent's or the provider's.
-pub async fn run(session: Session<'_>) -> Result<Outcome> {
-    let exchange = session.workspace.exchange()?;
-    let out = exchange.outside.join("out");
-    fs::create_dir(&out)?;
-    fs::write(exchange.outside.join("prompt.md"), session.prompt)?;
-    let mut spec = Spec {
-        args: ["-eo", "pipefail", "-c", script(session.step)?].map(str::to_owned).into(),
-        network: session.step.network,
-        limit: session.limit,
-        ..session.spec.clone()
-    };
-    let inside = |name: &str| exchange.inside.join(name).display().to_string();
-    let variables = [
-        ("ORBI_ROLE", session.role.to_owned()),
-        ("ORBI_ROUND", session.round.to_string()),
-        ("ORBI_REPEAT", session.repeat.to_string()),
-        ("ORBI_PROMPT", inside("prompt.md")),
-        ("ORBI_OUT", inside("out")),
-    ];
-    spec.env.extend(variables.map(|(name, value)| (name.to_owned(), value)));
-    let mut log = LogTail::default();
-    let exit = session.workspace.run(&spec, &exchange, Output::Capture(&mut |_, chunk| log.push(chunk))).await?;
-    let ending = match exit {
-        Exit::Code(0) => Ending::Finished,
-        Exit::TimedOut => Ending::TimedOut,
-        exit => Ending::AgentFailed(format!("the agent {exit}")),
-    };
-    let transcript = log.into_text();
-    Ok(Outcome {
-        ending,
-        tokens: Tokens::default(),
-        cost: Some(0.0),
-        calls: 0,
-        text: transcript.clone(),
-        transcript,
-        out,
-    })
+/// `failure` is what the agent's own output reports, which its exit code may not.
+fn ending(exit: Exit, tally: &Tally, failure: Option<String>) -> Ending {
+    match (&tally.fault, exit) {
+        _ if tally.budget_spent => Ending::BudgetSpent,
+        (Some(Fault::Provider(reason)), _) => Ending::ProviderFailed(reason.clone()),
+        (None, Exit::TimedOut) if tally.sent > 0 && tally.calls == 0 => {
+            Ending::ProviderFailed("the provider gave no answer within the time limit".into())
+        }
+        (_, Exit::TimedOut) => Ending::TimedOut,
+        (_, Exit::Code(0)) if failure.is_none() => Ending::Finished,
+        (Some(Fault::Agent(reason)), _) => Ending::AgentFailed(reason.clone()),
+        (None, _) => Ending::AgentFailed(failure.unwrap_or_else(|| format!("the agent {exit}"))),
+    }
 }

@@ -1,0 +1,63 @@
+//! OpenAI's Codex.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::driver::{Driver, Invocation, Stage, words};
+use super::transcript::Said;
+use crate::config::{Agent, Protocol};
+
+pub(super) static DRIVER: Driver = Driver {
+    agent: Agent::Codex,
+    package: "@openai/codex",
+    protocols: &[Protocol::Responses],
+    enforces_read_before_edit: false,
+    settings_variable: "CODEX_HOME",
+    configure,
+    read,
+};
+
+fn configure(stage: &Stage) -> Result<Invocation> {
+    let settings = format!(
+        r#"model_provider = "orbi"
+approval_policy = "never"
+web_search = "disabled"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+# A login shell would replace the project's PATH with the system's.
+allow_login_shell = false
+
+[features]
+apps = false
+enable_request_compression = false
+image_generation = false
+multi_agent = false
+plugins = false
+unbounded_connection_retries = false
+
+[model_providers.orbi]
+name = "orbi"
+base_url = "{}"
+wire_api = "responses"
+"#,
+        stage.url
+    );
+    stage.write("config.toml", settings)?;
+    // Its own sandbox cannot start inside orbi's.
+    let mut args = words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access --model");
+    args.extend([stage.upstream.model.name.clone(), "-".into()]);
+    Ok(Invocation { args, env: Vec::new() })
+}
+
+fn read(event: &Value, said: &mut Said) -> bool {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    match event["type"].as_str().unwrap_or_default() {
+        "item.completed" if event["item"]["type"] == "agent_message" => said.text = text(&event["item"]["text"]),
+        "turn.completed" => said.failure = None,
+        "turn.failed" => said.failure = Some(text(&event["error"]["message"])),
+        "item.started" | "item.updated" => return false,
+        _ => {}
+    }
+    true
+}

@@ -1,0 +1,126 @@
+//! What orbi knows of each agent's program, and what starting any of them takes.
+
+use std::fs::{self, File, Permissions};
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::transcript::Said;
+use super::{Session, claude, codex, pi};
+use crate::Unusable;
+use crate::config::{Agent, FileKind, Protocol};
+use crate::harness::gateway::Upstream;
+use crate::sandbox::{Exchange, Host, Spec};
+
+/// The agents insist on a key. The gateway drops this one.
+pub(super) const PLACEHOLDER_KEY: &str = "orbi-gateway";
+/// The agent's whole configuration, in the exchange folder.
+const SETTINGS: &str = "agent";
+const NODE_SCRIPT: &[u8] = b"#!/usr/bin/env node";
+
+pub(super) struct Driver {
+    pub agent: Agent,
+    pub package: &'static str,
+    /// Those that it can speak, the preferred one first.
+    pub protocols: &'static [Protocol],
+    pub enforces_read_before_edit: bool,
+    /// The variable that moves its configuration away from HOME.
+    pub settings_variable: &'static str,
+    /// Writes its configuration.
+    pub configure: fn(&Stage) -> Result<Invocation>,
+    /// Notes what one line of its output says, and gives whether the line belongs in the transcript.
+    pub read: fn(&Value, &mut Said) -> bool,
+}
+
+pub(super) struct Invocation {
+    pub args: Vec<String>,
+    pub env: Vec<(&'static str, String)>,
+}
+
+/// A session that is about to start.
+pub(super) struct Stage<'a> {
+    pub session: &'a Session<'a>,
+    pub upstream: &'a Upstream,
+    /// The gateway's.
+    pub url: &'a str,
+    pub exchange: &'a Exchange,
+}
+
+impl Stage<'_> {
+    /// Where the agent sees this part of its configuration.
+    pub fn inside(&self, name: &str) -> String {
+        self.exchange.inside.join(SETTINGS).join(name).display().to_string()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> Result<()> {
+        Ok(fs::write(self.outside(name)?, content)?)
+    }
+
+    fn outside(&self, name: &str) -> Result<PathBuf> {
+        let path = self.exchange.outside.join(SETTINGS).join(name);
+        path.parent().map(fs::create_dir_all).transpose()?;
+        Ok(path)
+    }
+
+    /// Every agent looks in `skills` beside its settings.
+    fn write_skills(&self) -> Result<()> {
+        for skill in &self.session.step.skills {
+            for file in &skill.files {
+                let path = self.outside(&format!("skills/{}/{}", skill.name, file.path))?;
+                match file.kind {
+                    FileKind::Symlink => {
+                        std::os::unix::fs::symlink(crate::git::as_path(file.content[..].into()), &path)?
+                    }
+                    FileKind::Plain | FileKind::Executable => fs::write(&path, &file.content)?,
+                }
+                if file.kind == FileKind::Executable {
+                    fs::set_permissions(path, Permissions::from_mode(0o755))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Driver {
+    /// `None` for a `command`.
+    pub fn of(agent: Agent) -> Option<&'static Self> {
+        [&pi::DRIVER, &claude::DRIVER, &codex::DRIVER].into_iter().find(|driver| driver.agent == agent)
+    }
+
+    /// Makes `spec` start this agent, with the prompt on its stdin.
+    pub fn prepare(&self, stage: &Stage, spec: &mut Spec) -> Result<()> {
+        fs::create_dir(stage.exchange.outside.join(SETTINGS))?;
+        stage.write_skills()?;
+        let Invocation { args, env } = (self.configure)(stage)?;
+        spec.args = self.bash_args(stage.session.workspace.host(), "<\"$ORBI_PROMPT\"", args)?;
+        spec.env.extend(env.into_iter().map(|(name, value)| (name.to_owned(), value)));
+        spec.env.insert(self.settings_variable.into(), stage.inside(""));
+        Ok(())
+    }
+
+    /// The program is the machine's, and so is its Node: a project may put an older one first on PATH.
+    pub fn bash_args(&self, host: &Host, redirection: &str, args: Vec<String>) -> Result<Vec<String>> {
+        let name = self.agent.as_str();
+        let program = host.program(name).ok_or_else(|| {
+            let suggestion = format!("Install it outside the repository: npm install --global {}", self.package);
+            Unusable::new(format!("the agent `{name}` is not on PATH"), suggestion)
+        })?;
+        let node = host.program("node").filter(|_| is_node_script(&program));
+        let programs = node.into_iter().chain([program]).map(|path| path.display().to_string());
+        let script = ["-c".to_owned(), format!("exec \"$@\" {redirection}"), name.to_owned()];
+        Ok(script.into_iter().chain(programs).chain(args).collect())
+    }
+}
+
+fn is_node_script(program: &Path) -> bool {
+    let mut start = [0; NODE_SCRIPT.len()];
+    File::open(program).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == NODE_SCRIPT
+}
+
+pub(super) fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
