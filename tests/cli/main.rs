@@ -4,14 +4,15 @@
 mod support;
 
 mod add;
-mod authoring;
 mod agent_work;
+mod authoring;
 mod cache;
 mod candidates;
 mod checkouts;
 mod commands;
 mod confinement;
 mod docs;
+mod gateway;
 mod guards;
 mod hidden_files;
 mod init;

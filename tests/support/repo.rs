@@ -165,3 +165,11 @@ impl Repo {
         path
     }
 }
+
+impl Repo {
+    /// Every record and transcript that `orbi run` has left, as one text.
+    pub fn all_results(&self) -> String {
+        let entries = walkdir::WalkDir::new(self.dir().join(".orbi/results")).into_iter().map(Result::unwrap);
+        entries.filter_map(|entry| fs::read_to_string(entry.path()).ok()).collect()
+    }
+}

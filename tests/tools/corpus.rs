@@ -13,7 +13,7 @@ use crate::support::{Output, Repo, in_both_modes};
 const RECIPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/corpus");
 
 /// The case's repository, built once for each state of the recipes.
-fn built(case: &str) -> PathBuf {
+pub fn built(case: &str) -> PathBuf {
     let mut recipes = Sha256::new();
     for entry in WalkDir::new(RECIPES).sort_by_file_name().into_iter().map(Result::unwrap) {
         recipes.update(entry.file_name().as_encoded_bytes());

@@ -7,6 +7,7 @@ mod support;
 
 mod act;
 mod action;
+mod agents;
 mod cargo;
 mod corpus;
 mod go;
