@@ -4,6 +4,7 @@
 
 pub mod author;
 pub mod change;
+pub mod check;
 pub mod cli;
 pub mod config;
 pub mod git;

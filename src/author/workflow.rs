@@ -31,6 +31,7 @@ on:
     branches: [{branch}]
 permissions:
   contents: read
+  actions: read # to see which commit that label was set on
   pull-requests: write # for orbi's one comment
 jobs:
   orbi:

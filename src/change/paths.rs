@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::config::{FOLDER, Grader, PathGlobs};
 use crate::git::{ByteSlice, Change, Entry, Store, Tree, as_path};
-use crate::grade::configures_runner;
+use crate::grade::{configures_runner, inline_tests, is_documentation};
 
 /// Where Python, JavaScript, TypeScript, Go, Rust and Java keep tests and their data.
 #[rustfmt::skip]
@@ -76,7 +76,7 @@ impl<'a> Sorter<'a> {
                 sorted.touches_docs = true;
                 continue;
             } else if change.path.ends_with(b".rs") {
-                self.rust_file(change)?
+                self.rust_file(change, base, head)?
             } else {
                 (false, true)
             };
@@ -94,15 +94,15 @@ impl<'a> Sorter<'a> {
     }
 
     /// Whether it differs in its tests, and whether in its code.
-    fn rust_file(&self, change: &Change) -> Result<(bool, bool)> {
+    fn rust_file(&self, change: &Change, base: Tree, head: Tree) -> Result<(bool, bool)> {
+        if inline_tests::is_test_module(self.store, if change.after.is_some() { head } else { base }, &change.path)? {
+            return Ok((true, false));
+        }
         let text = |entry: Option<Entry>| entry.filter(|it| it.is_file()).map(|it| self.store.read(it)).transpose();
         let (before, after) = (text(change.before)?.unwrap_or_default(), text(change.after)?.unwrap_or_default());
-        let [before, after] =
-            [&before, &after].map(|text| text.split_at(text.find("#[cfg(test)]").unwrap_or(text.len())));
-        Ok((before.1 != after.1, before.0 != after.0 || before.1 == after.1))
+        let in_tests = inline_tests::differ(&before, &after);
+        // Adding or removing a test moves the blank lines around it.
+        let code = |source| inline_tests::without_tests(source).fields().collect::<Vec<_>>().join(&b' ');
+        Ok((in_tests, !in_tests || code(&before) != code(&after)))
     }
-}
-
-fn is_documentation(path: &[u8]) -> bool {
-    [".md", ".rst", ".adoc"].iter().any(|extension| path.ends_with_str(extension))
 }

@@ -72,13 +72,9 @@ impl OpenProject {
 
     /// The error is [`Mistakes`], with all that the files and these tasks' revisions have.
     pub async fn plan(&mut self, tasks: Vec<Task>) -> Result<Vec<Planned>> {
-        let mut mistakes = std::mem::take(&mut self.loaded.mistakes);
-        let planned = self.sources.plan(tasks, &mut mistakes).await;
-        self.sources.check_revisions(std::mem::take(&mut self.loaded.salvaged), &mut mistakes).await;
-        mistakes.sort_by(|a, b| (&a.at.file.path, a.at.span.start).cmp(&(&b.at.file.path, b.at.span.start)));
-        mistakes
-            .dedup_by(|a, b| (&a.at.file.path, &a.at.span, &a.message) == (&b.at.file.path, &b.at.span, &b.message));
-        if mistakes.is_empty() { Ok(planned) } else { Err(Mistakes(mistakes).into()) }
+        let (mistakes, salvaged) =
+            (std::mem::take(&mut self.loaded.mistakes), std::mem::take(&mut self.loaded.salvaged));
+        Ok(self.sources.plan_all(tasks, mistakes, salvaged).await.map_err(Mistakes)?)
     }
 
     pub async fn plan_one(&mut self, name: &str) -> Result<Planned> {

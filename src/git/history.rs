@@ -18,9 +18,8 @@ impl Store {
     /// A commit that has been resolved. It names its parents even at the edge of a shallow clone.
     pub fn logged(&self, commit: Commit) -> Result<Logged> {
         let repo = self.repo();
-        let found = repo.find_commit(commit.0)?;
-        let parents = found.parent_ids().map(|id| Commit(id.detach())).collect();
-        Ok(Logged { commit, parents, message: found.message_raw_sloppy().to_string() })
+        let message = repo.find_commit(commit.0)?.message_raw_sloppy().to_string();
+        Ok(Logged { commit, parents: self.parents(commit)?, message })
     }
 
     /// `start` and all that leads to it, newest first.

@@ -1,5 +1,6 @@
 //! Revisions, trees and diffs. The user's repository is only read: all that orbi makes or fetches goes to a [`Store`].
 
+mod ancestry;
 mod branch;
 mod check_in;
 mod checkout;

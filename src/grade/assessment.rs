@@ -52,6 +52,7 @@ pub(super) fn assess(task: &Task, inline: &Unportable, trials: &[Vec<Trial>]) ->
 
     let result = TaskResult {
         name: task.name.clone(),
+        kind: super::Kind::Pinned,
         file: Some(task.at.file.path.clone()),
         calibrated: flaws.iter().all(Option::is_none),
         problems: findings::problems(task, &rows, &flaws),

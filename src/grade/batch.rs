@@ -24,6 +24,7 @@ impl TaskResult {
         let (problems, warnings, fail_to_pass, revisions, probes) = Default::default();
         Self {
             name: name.to_owned(),
+            kind: super::Kind::Pinned,
             file,
             calibrated: false,
             problems,
@@ -35,9 +36,14 @@ impl TaskResult {
         }
     }
 
+    pub fn compared(name: &str, file: Option<String>) -> Self {
+        Self { kind: super::Kind::Compared, ..Self::untried(name, file) }
+    }
+
     pub fn undecided(task: &Task, error: &anyhow::Error) -> Box<Self> {
         let message = format!("The task could not be tried: {error:#}");
         let problem = Finding::new(Code::Error, message, "Mend that cause and run again.").at(&task.at);
+        let problem = Finding { is_outage: true, ..problem };
         Box::new(Self { problems: vec![problem], ..Self::untried(&task.name, Some(task.at.file.path.clone())) })
     }
 
@@ -72,12 +78,23 @@ impl Sources {
         planned
     }
 
-    /// Adds a mistake for each unknown one among the revisions of task files that have other mistakes.
-    pub async fn check_revisions(
+    /// A plan for each task, or else `mistakes` with all that the tasks' and the `salvaged` revisions add, in order.
+    pub async fn plan_all(
         &self,
-        revisions: Vec<(Option<Located<String>>, Revision)>,
-        mistakes: &mut Vec<Mistake>,
-    ) {
+        tasks: Vec<Task>,
+        mut mistakes: Vec<Mistake>,
+        salvaged: Vec<(Option<Located<String>>, Revision)>,
+    ) -> Result<Vec<Planned>, Vec<Mistake>> {
+        let planned = self.plan(tasks, &mut mistakes).await;
+        self.check_revisions(salvaged, &mut mistakes).await;
+        mistakes.sort_by(|a, b| (&a.at.file.path, a.at.span.start).cmp(&(&b.at.file.path, b.at.span.start)));
+        mistakes
+            .dedup_by(|a, b| (&a.at.file.path, &a.at.span, &a.message) == (&b.at.file.path, &b.at.span, &b.message));
+        if mistakes.is_empty() { Ok(planned) } else { Err(mistakes) }
+    }
+
+    /// Adds a mistake for each unknown one among the revisions of task files that have other mistakes.
+    async fn check_revisions(&self, revisions: Vec<(Option<Located<String>>, Revision)>, mistakes: &mut Vec<Mistake>) {
         for (repo, Revision { name, at, .. }) in revisions {
             let Ok(store) = self.store(repo.as_ref().map(|repo| repo.value.as_str())) else { continue };
             if let Err(error) = blocking(move || store.resolve(&name)).await

@@ -43,6 +43,11 @@ impl Calibration {
         self.standard.required.keys().map(String::as_str)
     }
 
+    /// How many tests of each id a candidate has to pass.
+    pub fn required_counts(&self) -> &std::collections::BTreeMap<String, usize> {
+        &self.standard.required
+    }
+
     pub fn rig(&self) -> &Rig {
         &self.rig
     }

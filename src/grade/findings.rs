@@ -30,7 +30,13 @@ pub(super) enum Flaw {
 
 impl Finding {
     pub fn new(code: Code, message: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { code, message: message.into(), next: next.into(), path: None, line: None, log: None }
+        let (path, line, log, existing, is_outage) = Default::default();
+        Self { code, message: message.into(), next: next.into(), path, line, log, existing, is_outage }
+    }
+
+    pub fn mark_existing(&mut self) {
+        self.existing = true;
+        self.message += " The base branch has this problem too.";
     }
 
     pub fn at(self, at: &Location) -> Self {
@@ -131,7 +137,8 @@ fn problem(task: &Task, rows: &[Row], row: &Row, flaw: &Flaw) -> Finding {
             (Code::Error, format!("There is no evidence on the {who}: {cause}."), next)
         }
     };
-    Finding { log: verdict.log(), ..Finding::new(code, message, next).at(&row.revision.at) }
+    let is_outage = row.trials.iter().any(|trial| matches!(trial, Err(Mishap::Machine(_))));
+    Finding { log: verdict.log(), is_outage, ..Finding::new(code, message, next).at(&row.revision.at) }
 }
 
 /// The `wanted` ones among the tests that the first known-good passes, if there are any.

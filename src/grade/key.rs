@@ -11,6 +11,10 @@ impl Key {
     pub fn of(parts: impl Serialize) -> Self {
         Self(Sha256::digest(serde_json::to_vec(&parts).expect("keys are made of plain data")).into())
     }
+
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
 }
 
 impl std::fmt::Display for Key {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaskResult {
     pub name: String,
+    #[serde(default, skip_serializing_if = "Kind::is_pinned")]
+    pub kind: Kind,
     /// The task's file, from the repository's root.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -49,6 +51,25 @@ pub struct RevisionResult {
     pub seconds: f64,
 }
 
+/// What a result is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A task in `.orbi/`.
+    #[default]
+    Pinned,
+    /// A pull request's own tests.
+    Change,
+    /// A removed task, or the configuration, which is compared with the base's and never run.
+    Compared,
+}
+
+impl Kind {
+    pub fn is_pinned(&self) -> bool {
+        *self == Self::Pinned
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
@@ -82,6 +103,12 @@ pub struct Finding {
     /// The end of the output that shows the cause. Untrusted text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    /// The base branch has this problem too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub existing: bool,
+    /// This machine or a remote is at fault, and not the task.
+    #[serde(skip)]
+    pub is_outage: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -100,6 +127,7 @@ pub enum Code {
     OneOracle,
     UnstableOutput,
     Error,
+    Weakened,
     ExitCodeOnly,
     FailsBeforeTests,
     UnstableTest,
@@ -123,6 +151,7 @@ impl Code {
             Self::OneOracle => "one-oracle",
             Self::UnstableOutput => "unstable-output",
             Self::Error => "error",
+            Self::Weakened => "weakened",
             Self::ExitCodeOnly => "exit-code-only",
             Self::FailsBeforeTests => "fails-before-tests",
             Self::UnstableTest => "unstable-test",
@@ -148,6 +177,15 @@ pub enum Conclusion {
 }
 
 impl Conclusion {
+    /// An uncalibrated task never holds, unless the base branch has its problems too and those only warn.
+    pub fn of_tasks(tasks: &[TaskResult]) -> Self {
+        let is_excused = |task: &TaskResult| !task.kind.is_pinned() || task.warnings.iter().any(|it| it.existing);
+        match Self::of(tasks.iter().flat_map(|task| &task.problems)) {
+            Self::Held if tasks.iter().any(|task| !task.calibrated && !is_excused(task)) => Self::Undecided,
+            conclusion => conclusion,
+        }
+    }
+
     /// A verdict against outweighs an error elsewhere.
     pub fn of<'a>(problems: impl IntoIterator<Item = &'a Finding>) -> Self {
         problems.into_iter().fold(Self::Held, |so_far, problem| match (so_far, problem.code) {

@@ -25,10 +25,7 @@ pub struct Gate {
 impl Document {
     pub fn conclusion(&self) -> Conclusion {
         match self {
-            Self::Calibration(gate) => match Conclusion::of(gate.tasks.iter().flat_map(|task| &task.problems)) {
-                Conclusion::Held if gate.tasks.iter().any(|task| !task.calibrated) => Conclusion::Undecided,
-                conclusion => conclusion,
-            },
+            Self::Calibration(gate) => Conclusion::of_tasks(&gate.tasks),
             Self::Score(score) => score.outcome.conclusion(),
             Self::Guard(guard) => guard.conclusion(),
             Self::Mistakes(_) => Conclusion::BadUsage,
@@ -37,6 +34,11 @@ impl Document {
 
     pub(super) fn ok(&self) -> bool {
         self.conclusion() == Conclusion::Held
+    }
+
+    /// Whether something was shown to hold, which is more than that nothing blocks.
+    pub(super) fn proves_something(&self) -> bool {
+        self.tasks().iter().any(|task| task.calibrated) || !self.guards().is_empty()
     }
 
     pub(super) fn tasks(&self) -> &[TaskResult] {
@@ -54,10 +56,6 @@ impl Document {
         }
     }
 
-    pub(super) fn judged_nothing(&self) -> bool {
-        self.tasks().is_empty() && self.guards().is_empty()
-    }
-
     pub(super) fn problems(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
         self.tasks().iter().flat_map(|task| task.problems.iter().map(move |problem| (task, problem)))
     }
@@ -67,9 +65,10 @@ impl Document {
     }
 
     pub(super) fn counts(&self) -> Counts {
+        let pinned = || self.tasks().iter().filter(|task| task.kind.is_pinned());
         Counts {
-            tasks: self.tasks().len(),
-            calibrated: self.tasks().iter().filter(|task| task.calibrated).count(),
+            tasks: pinned().count(),
+            calibrated: pinned().filter(|task| task.calibrated).count(),
             problems: match self {
                 Self::Mistakes(mistakes) => mistakes.len(),
                 _ => self.problems().count() + self.guards().iter().map(|guard| guard.problems.len()).sum::<usize>(),

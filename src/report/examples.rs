@@ -33,7 +33,7 @@ fn revision(role: Role, name: &str, outcome: Outcome, failed: &[&str]) -> Revisi
 }
 
 fn finding(code: Code, message: &str, next: &str) -> Finding {
-    Finding { code, message: message.into(), next: next.into(), path: None, line: None, log: None }
+    Finding::new(code, message, next)
 }
 
 pub fn calibrated(name: &str) -> TaskResult {
@@ -41,6 +41,7 @@ pub fn calibrated(name: &str) -> TaskResult {
     TaskResult {
         probes: None,
         name: name.into(),
+        kind: crate::grade::Kind::Pinned,
         file: Some(format!(".orbi/tasks/{name}.yml")),
         calibrated: true,
         problems: Vec::new(),

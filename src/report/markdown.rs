@@ -8,6 +8,8 @@ use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResul
 
 /// GitHub drops a summary of more than 1 MiB whole. The rest is room for the notice of what was cut.
 const MOST_BYTES: usize = 1_000_000;
+/// The same for a comment, which may have 65,536 characters.
+const MOST_COMMENT_BYTES: usize = 60_000;
 
 /// A part that is kept or cut whole.
 struct Section {
@@ -17,8 +19,17 @@ struct Section {
 }
 
 pub fn markdown(document: &Document) -> String {
+    page(document, MOST_BYTES)
+}
+
+/// For a pull request whose head is the commit `head`.
+pub fn comment(document: &Document, head: &str) -> String {
+    format!("{}\nJudged at {}.\n", page(document, MOST_COMMENT_BYTES), code(head))
+}
+
+fn page(document: &Document, most_bytes: usize) -> String {
     let mark = match document.conclusion() {
-        Conclusion::Held if !document.judged_nothing() => "✅",
+        Conclusion::Held if document.proves_something() => "✅",
         Conclusion::Held | Conclusion::Undecided => "⚠️",
         Conclusion::Against | Conclusion::BadUsage => "❌",
     };
@@ -34,12 +45,12 @@ pub fn markdown(document: &Document) -> String {
     sections.extend(others.into_iter().map(task));
     sections.extend(document.warnings().map(|(task, finding)| warning(task, finding)));
     sections.extend(calibrated.into_iter().map(task));
-    fit(format!("## {mark} orbi · {}\n\n", wording::headline(document)), sections)
+    fit(format!("## {mark} orbi · {}\n\n", wording::headline(document)), sections, most_bytes)
 }
 
-fn fit(mut page: String, sections: Vec<Section>) -> String {
+fn fit(mut page: String, sections: Vec<Section>, most_bytes: usize) -> String {
     let mut sections = sections.into_iter().peekable();
-    while let Some(section) = sections.next_if(|section| page.len() + section.text.len() < MOST_BYTES) {
+    while let Some(section) = sections.next_if(|section| page.len() + section.text.len() < most_bytes) {
         page += &section.text;
         page += "\n";
     }

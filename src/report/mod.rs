@@ -18,7 +18,7 @@ pub use actions::Drawn;
 pub use document::{Document, Gate};
 pub use inert::plain;
 pub use json::{json, json_of};
-pub use markdown::markdown;
 pub use runs::RunReport;
+pub use markdown::{comment, markdown};
 pub use terminal::terminal;
 pub use wording::count;

@@ -21,7 +21,7 @@ const MOST_TASKS_IN_FULL: usize = 8;
 /// Paragraphs that end with the verdict. Print them through `anstream`, which drops the colours where they do not fit.
 pub fn terminal(document: &Document) -> String {
     let style = match document.conclusion() {
-        Conclusion::Held if document.judged_nothing() => DOUBT,
+        Conclusion::Held if !document.proves_something() => DOUBT,
         conclusion => style_of(conclusion),
     };
     let mut closing = paint(style, &wording::headline(document));
@@ -42,7 +42,8 @@ pub fn terminal(document: &Document) -> String {
 
 fn calibration(gate: &Gate) -> Vec<String> {
     // What needs attention comes last, next to the prompt.
-    let (calibrated, others): (Vec<_>, Vec<_>) = gate.tasks.iter().partition(|task| task.calibrated);
+    let (calibrated, others): (Vec<_>, Vec<_>) =
+        gate.tasks.iter().partition(|task| task.calibrated && task.problems.is_empty());
     let mut paragraphs = if gate.tasks.len() > MOST_TASKS_IN_FULL {
         vec![calibrated.into_iter().map(task_in_brief).collect::<Vec<_>>().join("\n")]
     } else {
@@ -75,7 +76,7 @@ fn score(result: &ScoreResult) -> Vec<String> {
 
 fn heading(task: &TaskResult) -> String {
     let mark = mark(match Conclusion::of(&task.problems) {
-        _ if task.calibrated => Conclusion::Held,
+        Conclusion::Held if task.calibrated => Conclusion::Held,
         Conclusion::Against => Conclusion::Against,
         _ => Conclusion::Undecided,
     });

@@ -2,7 +2,7 @@
 
 use super::{Document, Gate};
 use crate::grade::{
-    Code, Conclusion, Finding, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult, some_of,
+    Code, Conclusion, Finding, Kind, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult, some_of,
 };
 
 const TESTS_IN_A_ROW: usize = 3;
@@ -113,6 +113,9 @@ pub fn time(revision: &RevisionResult) -> String {
 pub fn standing(task: &TaskResult) -> String {
     match Conclusion::of(&task.problems) {
         Conclusion::Undecided => "could not be decided".to_owned(),
+        _ if task.kind == Kind::Compared && task.file.is_some() => "removed".to_owned(),
+        _ if task.kind == Kind::Compared => "against the base".to_owned(),
+        _ if task.kind == Kind::Change => own_tests(task).to_owned(),
         _ if !task.calibrated => "not calibrated".to_owned(),
         _ if task.required == 0 => "calibrated".to_owned(),
         _ => {
@@ -140,9 +143,21 @@ pub fn probes(task: &TaskResult) -> Option<String> {
     })
 }
 
-/// The one kind of log that a warning shows.
+/// The log of a warning that cannot be acted on without it.
 pub fn hunk(finding: &Finding) -> Option<&str> {
-    finding.log.as_deref().filter(|_| finding.code == Code::Unpinned)
+    finding
+        .log
+        .as_deref()
+        .filter(|_| matches!(finding.code, Code::Unpinned | Code::Weakened | Code::GoodFails | Code::Error))
+}
+
+fn own_tests(change: &TaskResult) -> &'static str {
+    match change.revisions.iter().map(|revision| revision.outcome).collect::<Vec<_>>()[..] {
+        [Outcome::Fail, Outcome::Pass] => "its tests fail on the base and pass on the head",
+        [Outcome::Pass, Outcome::Pass] => "its tests show no change in behaviour",
+        [_, Outcome::Fail] => "its tests do not pass on the head",
+        _ => "its tests gave no evidence",
+    }
 }
 
 /// The file that a finding is about: its own, or else its task's.
@@ -180,9 +195,10 @@ pub fn headline(document: &Document) -> String {
             ScoreOutcome::Unscored => "Not scored: the grader is not calibrated",
         }
         .to_owned(),
-        Document::Calibration(_) if counts.tasks == 0 => NOTHING_JUDGED.to_owned(),
-        Document::Calibration(_) => {
+        Document::Calibration(gate) if gate.tasks.is_empty() => NOTHING_JUDGED.to_owned(),
+        Document::Calibration(gate) => {
             let verdict = match document.conclusion() {
+                Conclusion::Held if !document.proves_something() => "Not blocked",
                 Conclusion::Held => "Passed",
                 Conclusion::Undecided => "Could not decide",
                 Conclusion::Against | Conclusion::BadUsage => "Failed",
@@ -192,7 +208,13 @@ pub fn headline(document: &Document) -> String {
                 .filter(|(number, _)| *number > 0)
                 .map(|(number, noun)| format!(", {}", count(number, noun)))
                 .collect();
-            format!("{verdict}: {} of {} calibrated{findings}", counts.calibrated, count(counts.tasks, "task"))
+            let tasks = match counts.tasks {
+                0 => "no tasks".to_owned(),
+                tasks => format!("{} of {} calibrated", counts.calibrated, count(tasks, "task")),
+            };
+            let change = gate.tasks.iter().find(|task| task.kind == Kind::Change);
+            let change = change.map(|change| format!("; {}", own_tests(change).replacen("its", "the change's", 1)));
+            format!("{verdict}: {tasks}{findings}{}", change.unwrap_or_default())
         }
     }
 }

@@ -16,6 +16,7 @@ pub fn answer(world: &mut World, request: &Request) -> Reply {
             let permission = if world.writers.contains(*login) { "write" } else { "read" };
             Some(Reply::new(200, json!({"permission": permission, "role_name": permission, "user": null})))
         }
+        ("GET", ["actions", "runs"]) => Some(workflow_runs(world, request)),
         (_, ["issues", rest @ ..]) => issue_routes::answer(world, request, rest),
         (_, ["pulls", rest @ ..]) => pull_routes::answer(world, request, rest),
         _ => None,
@@ -31,6 +32,14 @@ pub fn page(world: &World, request: &Request, items: impl IntoIterator<Item = Va
     let reply = Reply::new(200, rest.by_ref().take(size).collect());
     let next = format!(r#"<{}/api/v3{}?page={}>; rel="next""#, world.origin, request.path, page + 1);
     if rest.next().is_some() { reply.header("link", next) } else { reply }
+}
+
+fn workflow_runs(world: &World, request: &Request) -> Reply {
+    let on_branch =
+        world.workflow_runs.iter().rev().filter(|(_, pull)| request.query.get("branch") == Some(&pull.branch));
+    let runs: Vec<_> = on_branch.map(|(id, pull)| super::shapes::workflow_run(*id, pull)).collect();
+    let (total, reply) = (runs.len(), page(world, request, runs));
+    Reply { body: json!({"total_count": total, "workflow_runs": reply.body}), ..reply }
 }
 
 fn graphql(world: &World) -> Reply {

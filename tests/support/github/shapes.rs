@@ -82,6 +82,15 @@ pub fn event(event: &Event) -> Value {
     resource(event.id, with(known, "commit_id commit_url performed_via_github_app", Value::Null), "")
 }
 
+pub fn workflow_run(id: u64, pull: &super::Pull) -> Value {
+    let own = repository(1, REPOSITORY);
+    let known = json!({"event": "pull_request", "head_branch": pull.branch, "head_sha": pull.head, "repository": own,
+        "head_repository": if pull.from_fork { repository(2, "stranger/widgets") } else { own.clone() },
+        "run_number": id, "workflow_id": 1, "path": ".github/workflows/orbi.yml", "display_title": "A change",
+        "status": "completed", "conclusion": "success", "pull_requests": [], "head_commit": null});
+    resource(id, known, "artifacts cancel check_suite html jobs logs rerun workflow")
+}
+
 pub fn comment(comment: &Comment) -> Value {
     resource(comment.id, json!({"user": user(&comment.author), "body": comment.body}), "html issue")
 }

@@ -20,6 +20,7 @@ pub struct World {
     /// The most that one page holds.
     pub page_size: usize,
     pub exchanges: Vec<Exchange>,
+    pub(super) workflow_runs: Vec<(u64, Pull)>,
     pub(super) origin: String,
     pub(super) hook: Option<Hook>,
     clock: u64,
@@ -102,6 +103,12 @@ impl World {
         let (branch, base, head) = (branch.to_owned(), base.to_owned(), head.to_owned());
         self.issue(number).pull = Some(Pull { branch, head, base, base_branch: "main".to_owned(), ..Pull::default() });
         number
+    }
+
+    /// Starts a workflow run on the pull request's present head.
+    pub fn run_workflow(&mut self, number: u64) {
+        let run = (self.tick(), self.pull(number).clone());
+        self.workflow_runs.push(run);
     }
 
     pub fn label(&mut self, number: u64, actor: &str, label: &str) {

@@ -1,0 +1,52 @@
+//! The two versions that the gate compares, and how the base is found.
+
+use anyhow::{Context, Result};
+
+use crate::Unusable;
+use crate::git::{Commit, Store, Version};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub base: Version,
+    pub head: Version,
+}
+
+/// What a change is made against.
+#[derive(Clone, Debug)]
+pub enum Base {
+    DefaultBranch,
+    /// Where the head left this revision.
+    ForkedFrom(String),
+    /// This revision itself, such as the tip that a push replaced.
+    Exactly(String),
+    /// The commits that a pull request's event names. Its `base` can be older than the test merge's.
+    PullRequest {
+        base: String,
+        head: String,
+    },
+}
+
+impl Base {
+    /// Fetches what the checkout lacks, so it blocks.
+    pub fn find(&self, store: &Store, head: Commit) -> Result<Version> {
+        match self {
+            Self::Exactly(name) => store.resolve(name),
+            Self::ForkedFrom(name) => fork_point(store, name, head),
+            Self::DefaultBranch => {
+                let unknown = || Unusable::new("cannot tell which branch is the default", "Name it with `--base`.");
+                fork_point(store, &store.default_tip()?.ok_or_else(unknown)?, head)
+            }
+            Self::PullRequest { base, head: proposed } => match store.parents(head)?[..] {
+                [target, merged] if merged.to_string() == *proposed => store.resolve(&target.to_string()),
+                _ => fork_point(store, base, head),
+            },
+        }
+    }
+}
+
+fn fork_point(store: &Store, name: &str, head: Commit) -> Result<Version> {
+    let fork = store.merge_base(store.resolve(name)?.commit, head)?;
+    store.resolve(
+        &fork.with_context(|| format!("no commit was found that both `{name}` and HEAD come from"))?.to_string(),
+    )
+}
