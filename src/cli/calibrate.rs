@@ -1,5 +1,6 @@
 //! `orbi calibrate`: prove each grader.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::Instant;
@@ -11,7 +12,9 @@ use super::options::{CalibrationOptions, RunOptions, Shard};
 use super::project::OpenProject;
 use crate::config::CalibrationSettings;
 use crate::grade::{Lab, Planned, TaskResult};
+use crate::harness::results::Results;
 use crate::report::{Document, Gate};
+use crate::study::{Receipt, Stamped, Work};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +24,9 @@ pub struct Args {
     /// Take only the I-th of N shares of the tasks
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Keep the result in this folder, for `orbi report` to merge or draw
+    #[arg(long, value_name = "DIR")]
+    results: Option<PathBuf>,
     #[command(flatten)]
     calibration: CalibrationOptions,
     #[command(flatten)]
@@ -32,13 +38,17 @@ impl Args {
         let start = Instant::now();
         let mut project = OpenProject::here(&self.run.cache)?;
         let mut tasks = project.select(&self.tasks).await?;
+        let settings = self.calibration.over(project.loaded.project.calibration);
+        let receipt = Receipt::begin(Work::Calibrate, &tasks, format!("{settings:?}"), self.shard);
         if let Some(shard) = self.shard {
             tasks = shard.select(tasks);
         }
         let planned = project.plan(tasks).await?;
-        let settings = self.calibration.over(project.loaded.project.calibration);
         let lab = self.run.lab(project.sources, console).await?;
         let tasks = calibrate_all(&lab, planned, settings, console).await;
+        if let Some(folder) = &self.results {
+            receipt.finish(tasks.clone(), Vec::new()).save(&Results::at(folder))?;
+        }
         Ok(console.conclude(&gate(&lab, tasks, Vec::new(), start)))
     }
 }

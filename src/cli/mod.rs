@@ -1,9 +1,11 @@
 //! The command line. Each command has a file that parses, calls and prints.
 
 mod add;
+mod archive;
 mod cache;
 mod calibrate;
 mod check;
+mod compare;
 mod console;
 mod demo;
 mod doctor;
@@ -12,7 +14,10 @@ mod init;
 mod mine;
 mod options;
 mod pin;
+mod plan;
 mod project;
+mod publish;
+mod report;
 mod run;
 mod score;
 mod shell;
@@ -68,6 +73,14 @@ enum Command {
     Guard(guard::Args),
     /// Have agents fix each task, and score their work with its calibrated grader
     Run(run::Args),
+    /// Show what the stored runs say of each harness, and merge shards
+    Report(report::Args),
+    /// Decide between two harnesses, task by task
+    Compare(compare::Args),
+    /// Add results to the remote's branch orbi-results
+    Publish(publish::Args),
+    /// Print the matrix of jobs that split the tasks
+    Plan(plan::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -92,6 +105,10 @@ impl Command {
             Self::Pin(args) => args.run(console).await,
             Self::Guard(args) => args.run(console).await,
             Self::Run(args) => args.run(console).await,
+            Self::Report(args) => args.run(console).await,
+            Self::Compare(args) => args.run(console).await,
+            Self::Publish(args) => args.run(console).await,
+            Self::Plan(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

@@ -7,15 +7,15 @@ use crate::config::Mistake;
 use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResult, TaskResult};
 
 /// GitHub drops a summary of more than 1 MiB whole. The rest is room for the notice of what was cut.
-const MOST_BYTES: usize = 1_000_000;
+pub(super) const MOST_BYTES: usize = 1_000_000;
 /// The same for a comment, which may have 65,536 characters.
 const MOST_COMMENT_BYTES: usize = 60_000;
 
 /// A part that is kept or cut whole.
-struct Section {
+pub(super) struct Section {
     /// What to call it when it is cut.
-    noun: &'static str,
-    text: String,
+    pub noun: &'static str,
+    pub text: String,
 }
 
 pub fn markdown(document: &Document) -> String {
@@ -48,7 +48,7 @@ fn page(document: &Document, most_bytes: usize) -> String {
     fit(format!("## {mark} orbi · {}\n\n", wording::headline(document)), sections, most_bytes)
 }
 
-fn fit(mut page: String, sections: Vec<Section>, most_bytes: usize) -> String {
+pub(super) fn fit(mut page: String, sections: Vec<Section>, most_bytes: usize) -> String {
     let mut sections = sections.into_iter().peekable();
     while let Some(section) = sections.next_if(|section| page.len() + section.text.len() < most_bytes) {
         page += &section.text;

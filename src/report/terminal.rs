@@ -154,7 +154,7 @@ pub(super) fn mark(conclusion: Conclusion) -> String {
     paint(style_of(conclusion), sign)
 }
 
-fn style_of(conclusion: Conclusion) -> Style {
+pub(super) fn style_of(conclusion: Conclusion) -> Style {
     match conclusion {
         Conclusion::Held => GOOD,
         Conclusion::Undecided => DOUBT,

@@ -1,0 +1,51 @@
+//! A study as terminal text, Markdown, JSON, CSV and a page. All but the data formats are drawn from one [`Sheet`].
+
+mod comparison;
+mod csv;
+mod numbers;
+mod overview;
+mod page;
+mod sheet;
+
+pub use self::csv::csv;
+pub use page::page;
+use sheet::Sheet;
+
+use super::annotations::Annotation;
+use super::{Drawn, json_of};
+use crate::grade::Conclusion;
+use crate::study::{Action, Experiment, Summary};
+
+/// `notes` are sentences for a person, such as where a file went.
+pub fn draw_summary(summary: &Summary, notes: &[String]) -> Drawn {
+    let counted = || summary.sets.iter().flat_map(|set| &set.harnesses).map(|score| &score.figures);
+    let is_whole = summary.gap.is_none() && counted().any(|figures| figures.runs > 0);
+    let conclusion = if is_whole { Conclusion::Held } else { Conclusion::Undecided };
+    let outputs = vec![
+        ("runs", counted().map(|figures| figures.runs + figures.void).sum::<usize>().to_string()),
+        ("passes", counted().map(|figures| figures.passes).sum::<usize>().to_string()),
+        ("void", counted().map(|figures| figures.void).sum::<usize>().to_string()),
+    ];
+    let annotations = summary.gap.iter().map(|gap| Annotation::new(gap).command("error")).collect();
+    let sheet = Sheet { conclusion, headline: overview::headline(summary), blocks: overview::blocks(summary, notes) };
+    let json = json_of(conclusion == Conclusion::Held, summary);
+    Drawn { conclusion, text: sheet.terminal(), json, markdown: sheet.markdown(), annotations, outputs }
+}
+
+pub fn draw_experiment(experiment: &Experiment) -> Drawn {
+    let conclusion = match experiment.action {
+        Action::Keep => Conclusion::Held,
+        Action::Revert => Conclusion::Against,
+        Action::Wait => Conclusion::Undecided,
+    };
+    let sheet =
+        Sheet { conclusion, headline: comparison::headline(experiment), blocks: comparison::blocks(experiment) };
+    Drawn {
+        conclusion,
+        text: sheet.terminal(),
+        json: json_of(conclusion == Conclusion::Held, experiment),
+        markdown: sheet.markdown(),
+        annotations: String::new(),
+        outputs: vec![("decision", experiment.decision.as_str().to_owned())],
+    }
+}
