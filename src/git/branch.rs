@@ -18,7 +18,7 @@ impl Store {
 
     /// What `branch` is at on the remote right now, fetched.
     pub fn branch_tip(&self, branch: &str) -> Result<Option<(Commit, Tree)>> {
-        let (remote, name) = (self.first_remote()?, format!("refs/heads/{branch}"));
+        let (remote, name) = (self.first_remote()?, full_name(branch));
         let listing = remote.git(self, "fetched.git").args(["ls-remote", "origin", &name]).text();
         let listing = listing.map_err(|error| anyhow!(remote.failure("fetch from", &error)))?;
         let tip = listing.lines().filter_map(|line| line.split_once('\t')).find(|(_, listed)| *listed == name);
@@ -37,11 +37,17 @@ impl Store {
     }
 
     /// Sets `branch` on the remote to `commit`, only if it is still at `expected`, or still absent for `None`.
+    ///
+    /// The remote must have the commit's parents.
     pub fn push(&self, commit: Commit, branch: &str, expected: Option<Commit>) -> Result<()> {
-        let (remote, name) = (self.first_remote()?, format!("refs/heads/{branch}"));
+        let (remote, name) = (self.first_remote()?, full_name(branch));
         let lease = format!("--force-with-lease={name}:{}", expected.map(|tip| tip.to_string()).unwrap_or_default());
         let options = ["--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", &lease];
-        let push = remote.git(self, "made.git").args(["push"]).args(options);
+        // History that the remote has is often not here, so git is told to look no further than the parents.
+        let boundary = tempfile::NamedTempFile::new_in(self.path(""))?;
+        let parents: String = self.repo().find_commit(commit.0)?.parent_ids().map(|id| format!("{id}\n")).collect();
+        std::fs::write(&boundary, parents)?;
+        let push = remote.git(self, "made.git").env("GIT_SHALLOW_FILE", boundary.path()).args(["push"]).args(options);
         let pushed = push.args(["origin", &format!("{commit}:{name}")]).text();
         pushed.map(drop).map_err(|error| anyhow!(remote.failure("push to", &error)))
     }
@@ -75,8 +81,13 @@ impl Store {
         }
     }
 
-    fn first_remote(&self) -> Result<&Remote> {
+    pub(super) fn first_remote(&self) -> Result<&Remote> {
         let none = || Unusable::new("the repository has no remote", "Add one with `git remote add origin URL`.");
         Ok(self.remotes().first().ok_or_else(none)?)
     }
+}
+
+/// A name that starts with `refs/` is taken as it is.
+fn full_name(branch: &str) -> String {
+    if branch.starts_with("refs/") { branch.to_owned() } else { format!("refs/heads/{branch}") }
 }

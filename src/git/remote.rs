@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use gix::ObjectId;
 
 use super::cli::Git;
@@ -115,6 +116,17 @@ impl Remote {
 }
 
 impl Store {
+    /// Makes `url` the only remote, with a GitHub token for it. Nothing may have been fetched before.
+    pub fn log_in(&self, url: &str, token: &str) -> Result<()> {
+        let mut settings = self.checkout().map(Checkout::network_settings).unwrap_or_default();
+        let login = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
+        // The empty value drops the header that the checkout may have left.
+        let headers = [String::new(), format!("Authorization: Basic {login}")];
+        settings.extend(headers.map(|header| (format!("http.{url}.extraheader"), header)));
+        let remotes = vec![Remote::new(url, settings, self.checkout())];
+        self.0.remotes.set(remotes).map_err(|_| anyhow!("the remotes are already in use"))
+    }
+
     /// `origin` comes first.
     pub(super) fn remotes(&self) -> &[Remote] {
         self.0.remotes.get_or_init(|| match &self.0.origin {

@@ -45,7 +45,7 @@ impl Store {
     }
 
     /// As git has it, with submodules as links.
-    pub(super) fn tree_of(&self, commit: Commit) -> Result<Tree> {
+    pub fn tree_of(&self, commit: Commit) -> Result<Tree> {
         let tree = Tree(self.repo().find_commit(commit.0)?.tree_id()?.detach());
         if self.checkout().is_some_and(|checkout| checkout.is_partial()) {
             self.complete(tree)?;

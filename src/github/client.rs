@@ -126,9 +126,24 @@ impl Client {
 
     /// A GraphQL query, for what the REST API does not tell.
     pub(super) async fn query<T: DeserializeOwned>(&self, query: &str, variables: Value) -> Result<T> {
+        self.graphql(query, variables, Again::Always).await
+    }
+
+    /// A query's `selection` in the repository, in which `$number` is `number`.
+    pub(super) async fn query_about<T: DeserializeOwned>(&self, number: u64, selection: &str) -> Result<T> {
+        let query = format!(
+            "query($owner: String!, $name: String!, $number: Int!) \
+             {{ repository(owner: $owner, name: $name) {{ it: {selection} }} }}"
+        );
+        let variables = json!({"owner": self.repository.owner, "name": self.repository.name, "number": number});
+        let mut data: Value = self.query(&query, variables).await?;
+        serde_json::from_value(data["repository"]["it"].take()).context("cannot read GitHub's reply")
+    }
+
+    pub(super) async fn graphql<T: DeserializeOwned>(&self, query: &str, variables: Value, again: Again) -> Result<T> {
         let body = json!({"query": query, "variables": variables});
         let mut reply: Value =
-            self.send(Method::POST, &self.graphql_url(), Some(&body), Again::Always).await?.json()?;
+            self.send(Method::POST, &self.graphql_url(), Some(&body), again).await?.json()?;
         if let Some(message) = reply["errors"][0]["message"].as_str() {
             bail!("GitHub refused a query: {message}");
         }

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use http::Method;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::{Value, json};
 
 use super::{Client, User};
 
@@ -74,7 +76,41 @@ impl IssueEvent {
     }
 }
 
+/// A change to an issue's body.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Edit {
+    pub edited_at: Timestamp,
+    /// None for a deleted account.
+    pub editor: Option<User>,
+}
+
 impl Client {
+    /// The issues that have `label`, without pull requests. `state` is `open` or `all`.
+    pub async fn issues_labelled(&self, label: &str, state: &str) -> Result<Vec<Issue>> {
+        let issues: Vec<Issue> = self.list("issues", &[("labels", label), ("state", state)]).await?;
+        Ok(issues.into_iter().filter(|issue| !issue.is_pull_request()).collect())
+    }
+
+    /// The latest hundred, which is all that GitHub keeps.
+    pub async fn edits(&self, number: u64) -> Result<Vec<Edit>> {
+        let selection = "issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }";
+        let mut issue: Value = self.query_about(number, selection).await?;
+        Ok(serde_json::from_value(issue["userContentEdits"]["nodes"].take())?)
+    }
+
+    /// Gives the labels that the issue has afterwards.
+    pub async fn add_label(&self, number: u64, label: &str) -> Result<Labels> {
+        let read_back = async || Ok(Some(self.issue(number).await?.labels).filter(|labels| labels.has(label)));
+        self.write(Method::POST, &format!("issues/{number}/labels"), Some(json!({"labels": [label]})), read_back).await
+    }
+
+    /// Gives the labels that the issue has afterwards.
+    pub async fn remove_label(&self, number: u64, label: &str) -> Result<Labels> {
+        let read_back = async || Ok(Some(self.issue(number).await?.labels).filter(|labels| !labels.has(label)));
+        self.write(Method::DELETE, &format!("issues/{number}/labels/{label}"), None, read_back).await
+    }
+
     pub async fn issue(&self, number: u64) -> Result<Issue> {
         self.get(&format!("issues/{number}")).await
     }

@@ -24,6 +24,8 @@ pub(super) enum Again {
     Always,
     /// A write. Only a rate limit proves that it had no effect.
     AfterRateLimit,
+    /// A write that rests on what was read just before it.
+    Never,
 }
 
 /// GitHub answered, and did not do what was asked. After any other error, a write may have taken effect.
@@ -55,7 +57,7 @@ pub fn refusal(error: &anyhow::Error) -> Option<u16> {
 pub(super) struct Reply {
     status: StatusCode,
     headers: HeaderMap,
-    body: String,
+    pub body: String,
 }
 
 impl Reply {

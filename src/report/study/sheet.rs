@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::grade::Conclusion;
 use crate::report::inert::{plain, plain_line};
-use crate::report::markdown::{Section, fit};
+use crate::report::markdown::{MOST_BYTES, Section, fit};
 use crate::report::markup::{code, prose, row};
 use crate::report::terminal::{BOLD, DIM, DOUBT, labelled, paint, style_of};
 
@@ -140,6 +140,6 @@ impl Sheet {
             }
             Block::Table(table) => Section { noun: "table", text: table.markdown() },
         });
-        fit(format!("## {mark} orbi · {}\n\n", prose(&self.headline)), sections.collect())
+        fit(format!("## {mark} orbi · {}\n\n", prose(&self.headline)), sections.collect(), MOST_BYTES)
     }
 }
