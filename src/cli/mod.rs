@@ -31,6 +31,7 @@ use clap::{ArgAction, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::console::{Console, Format};
+use crate::harness::code_tools;
 use crate::process::supervisor;
 use crate::{Unusable, sandbox};
 
@@ -121,6 +122,9 @@ impl Command {
 pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == supervisor::ARGUMENT) {
         return sandbox::supervise();
+    }
+    if std::env::args_os().next().is_some_and(|program| code_tools::is_called(&program)) {
+        return code_tools::main();
     }
     let cli = Cli::parse();
     let console = Console::new(cli.format, cli.verbose);

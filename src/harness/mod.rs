@@ -1,6 +1,7 @@
 //! The loop that has agents fix an issue, and the records that its runs leave.
 
 pub mod agent;
+pub mod code_tools;
 pub mod gateway;
 pub mod record;
 pub mod results;

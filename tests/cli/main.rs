@@ -10,6 +10,7 @@ mod cache;
 mod candidates;
 mod change;
 mod checkouts;
+mod code_tools;
 mod commands;
 mod comment;
 mod confinement;
