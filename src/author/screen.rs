@@ -149,7 +149,7 @@ pub(super) fn globs(ids: &BTreeSet<String>) -> impl Iterator<Item = String> {
 
 fn with_last_words(glance: &Glance) -> String {
     let lines = || glance.log.iter().flat_map(|log| log.lines()).map(str::trim).filter(|line| !line.is_empty());
-    match lines().find(|line| line.to_lowercase().contains("error")).or_else(|| lines().last()) {
+    match lines().find(|line| line.to_lowercase().contains("error")).or_else(|| lines().next_back()) {
         Some(line) => format!("{} ({line:.160})", glance.cause()),
         None => glance.cause(),
     }

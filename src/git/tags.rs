@@ -1,6 +1,7 @@
 //! The tag that `git describe --tags` would start from, which version plugins build on.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::Write;
 
@@ -38,12 +39,12 @@ impl Store {
         let mut tags = self.0.local_tags.lock().expect("no holder panics");
         let LocalTags { memo, known } = tags.get_or_insert_with(|| LocalTags::read(self, checkout));
         let memo = memo.as_mut()?;
-        if !known.contains_key(&commit.to_string()) {
+        if let Entry::Vacant(unknown) = known.entry(commit.to_string()) {
             checkout.find(&commit.to_string())?;
             let tag = describe(checkout.git(), commit).unwrap_or_default();
             // No tag has a colon in its name, so one marks a line that was written whole.
             let _only_slower = memo.write_all(format!("\n{commit} {tag}:").as_bytes());
-            known.insert(commit.to_string(), tag);
+            unknown.insert(tag);
         }
         known.get(&commit.to_string()).filter(|tag| !tag.is_empty()).cloned()
     }

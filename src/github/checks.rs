@@ -120,7 +120,12 @@ impl Client {
         // A job that waits for another, or for approval, has no check run yet.
         for workflow in workflows.iter().filter(|workflow| !is_own(workflow)) {
             if let conclusion @ (None | Some("action_required" | "startup_failure")) = workflow.conclusion.as_deref() {
-                checks.push(Check { name: workflow.path.clone(), state: state(conclusion), summary: String::new(), job: None });
+                checks.push(Check {
+                    name: workflow.path.clone(),
+                    state: state(conclusion),
+                    summary: String::new(),
+                    job: None,
+                });
             }
         }
         Ok(checks)

@@ -142,8 +142,7 @@ impl Client {
 
     pub(super) async fn graphql<T: DeserializeOwned>(&self, query: &str, variables: Value, again: Again) -> Result<T> {
         let body = json!({"query": query, "variables": variables});
-        let mut reply: Value =
-            self.send(Method::POST, &self.graphql_url(), Some(&body), again).await?.json()?;
+        let mut reply: Value = self.send(Method::POST, &self.graphql_url(), Some(&body), again).await?.json()?;
         if let Some(message) = reply["errors"][0]["message"].as_str() {
             bail!("GitHub refused a query: {message}");
         }

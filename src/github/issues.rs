@@ -94,7 +94,8 @@ impl Client {
 
     /// The latest hundred, which is all that GitHub keeps.
     pub async fn edits(&self, number: u64) -> Result<Vec<Edit>> {
-        let selection = "issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }";
+        let selection =
+            "issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }";
         let mut issue: Value = self.query_about(number, selection).await?;
         Ok(serde_json::from_value(issue["userContentEdits"]["nodes"].take())?)
     }

@@ -50,7 +50,8 @@ impl Client {
 
     /// Asks once, and only for the head that `pull` was read with. Read the pull request again to learn what came of it.
     pub async fn merge(&self, pull: &PullRequest, method: MergeMethod) -> Result<()> {
-        let (url, body) = (self.url(&format!("pulls/{}/merge", pull.number)), json!({"sha": pull.head.sha, "merge_method": method}));
+        let (url, body) =
+            (self.url(&format!("pulls/{}/merge", pull.number)), json!({"sha": pull.head.sha, "merge_method": method}));
         self.send(Method::PUT, &url, Some(&body), Again::Never).await.map(drop)
     }
 

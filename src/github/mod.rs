@@ -13,10 +13,10 @@ mod settings;
 mod transport;
 
 pub use acceptance::{ACCEPT_WEAKER, Acceptance};
+pub use checks::{Check, CheckState};
 pub use client::{Client, Repository};
 pub use comments::{Comment, MarkedComment};
 pub use event::{Event, Proposal};
-pub use checks::{Check, CheckState};
 pub use issues::{Edit, Issue, IssueEvent, Labels};
 pub use merging::{MergeMethod, Queue};
 pub use people::User;

@@ -106,7 +106,7 @@ impl Desk<'_> {
                 sleep_until(heard.get() + call.silence).await;
             }
         };
-        let stop = pin!(async { drop(futures_util::future::select(pin!(silent), pin!(flood.notified())).await) });
+        let stop = pin!(async { _ = futures_util::future::select(pin!(silent), pin!(flood.notified())).await });
         let exit = self.workspace.run(&spec, &exchange, Output::CaptureUntil(&mut sink, stop)).await?;
         crate::sandbox::folders::remove(&stdin)?;
         let exit = if stdout.len() > MOST_BYTES { Exit::TimedOut } else { exit };

@@ -50,7 +50,7 @@ impl Journal {
         });
         usage.sessions += 1;
         usage.seconds += took.as_secs_f64();
-        usage.tokens = usage.tokens + session.tokens;
+        usage.tokens += session.tokens;
         usage.cost = usage.cost.zip(session.cost).map(|(before, now)| before + now);
         record.tokens = record.roles.values().map(|usage| usage.tokens).sum();
         record.cost = record.roles.values().map(|usage| usage.cost).sum();

@@ -29,13 +29,15 @@ pub enum Stream {
     Stderr,
 }
 
+type Sink<'a> = &'a mut dyn FnMut(Stream, &[u8]);
+
 pub enum Output<'a> {
     /// The command shares orbi's stdin, stdout and stderr.
     Inherit,
     /// The command reads nothing, and each piece of its output goes here.
-    Capture(&'a mut dyn FnMut(Stream, &[u8])),
+    Capture(Sink<'a>),
     /// The same, and the command times out when the future is ready.
-    CaptureUntil(&'a mut dyn FnMut(Stream, &[u8]), Pin<&'a mut dyn Future<Output = ()>>),
+    CaptureUntil(Sink<'a>, Pin<&'a mut dyn Future<Output = ()>>),
 }
 
 /// Has a supervisor carry out `request`. An error is the supervisor's own, never the command's.
@@ -58,7 +60,7 @@ pub async fn launch(
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     }
     let never = pin!(std::future::pending());
-    let (sink, stop): (&mut dyn FnMut(Stream, &[u8]), Pin<&mut dyn Future<Output = ()>>) = match output {
+    let (sink, stop): (Sink, Pin<&mut dyn Future<Output = ()>>) = match output {
         Output::Inherit => (&mut discard, never),
         Output::Capture(sink) => (sink, never),
         Output::CaptureUntil(sink, stop) => (sink, stop),
@@ -108,7 +110,7 @@ fn own_program() -> std::io::Result<std::path::PathBuf> {
 async fn drain(
     mut stdout: Option<impl AsyncRead + Unpin>,
     mut stderr: Option<impl AsyncRead + Unpin>,
-    sink: &mut dyn FnMut(Stream, &[u8]),
+    sink: Sink<'_>,
 ) -> std::io::Result<()> {
     let (mut out, mut err) = (vec![0; 64 * 1024], vec![0; 64 * 1024]);
     while stdout.is_some() || stderr.is_some() {

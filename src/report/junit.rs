@@ -10,7 +10,7 @@ use crate::grade::{Conclusion, TaskResult};
 
 pub fn junit(tasks: &[TaskResult]) -> Result<Vec<u8>> {
     let with = |element| tasks.iter().filter(|task| refusal(task) == Some(element)).count().to_string();
-    let mut writer = Writer::new_with_indent(Vec::new(), b' ', 2);
+    let mut writer = Writer::new_with_indent(Vec::new(), ' ', 2);
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let counts = [tasks.len().to_string(), with("failure"), with("error")];
     let attributes =

@@ -59,7 +59,7 @@ impl Model {
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let state = Arc::new(Mutex::new(State { script: script.into(), ..State::default() }));
         let shared = state.clone();
-        thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(answer(&stream, &shared))));
+        thread::spawn(move || listener.incoming().flatten().for_each(|stream| _ = answer(&stream, &shared)));
         Self { url, state }
     }
 

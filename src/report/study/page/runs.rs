@@ -26,9 +26,9 @@ fn numbered<'a>(summary: &'a Summary) -> BTreeMap<&'a str, Vec<(usize, &'a RunLi
 }
 
 pub fn grid(summary: &Summary, set: &SetSummary) -> Value {
-    let harnesses: Vec<_> = set.harnesses.iter().map(|score| score.harness).collect();
+    let harnesses: Vec<_> = set.harnesses.iter().map(|score| score.harness.to_owned()).collect();
     let rows = numbered(summary).into_iter().filter(|(_, runs)| runs[0].1.set == set.name).map(|(task, runs)| {
-        let cell = |harness: &&str| {
+        let cell = |harness: &String| {
             let own = runs.iter().filter(|(_, run)| run.harness == *harness);
             own.map(|(number, run)| Value::from(Serde((number, run.outcome, run.repeat)))).collect::<Vec<_>>()
         };
