@@ -13,7 +13,8 @@ use super::yaml::{Nullable, Spanned, Text, nearest, quoted};
 use super::{AgentOptions, FOLDER, Files, Mistake, Project, SourceFile, Step};
 use crate::Unusable;
 
-const BUILT_IN: &[&str] = &["plain", "reviewed", "enriched", "vote"];
+const BUILT_IN: &[&str] = &["plain", "reviewed", "enriched", "vote", "repair"];
+const REPAIR_PROMPT: &str = include_str!("../harness/prompts/repair.md");
 const ROUNDS_WITH_REVIEW: u32 = 3;
 const MOST_MINUTES: f64 = 30.0 * 24.0 * 60.0;
 
@@ -73,6 +74,11 @@ impl Harness {
             }
             "enriched" => Self { enrich: Some(in_another_role(agent)), ..child("reviewed")? },
             "vote" => Self { attempts: const { NonZeroU32::new(3).unwrap() }, ..child("plain")? },
+            "repair" => {
+                let plain = child("plain")?;
+                let implement = Step { prompt: Some(REPAIR_PROMPT.to_owned()), ..plain.implement };
+                Self { implement, options: AgentOptions::REPAIR, ..plain }
+            }
             _ => return None,
         })
     }
@@ -119,6 +125,12 @@ pub struct HarnessFile {
     pub attempts: Option<NonZeroU32>,
     /// The limits of one run. Default: none.
     pub budget: Option<Nullable<WrittenBudget>>,
+    /// Whether an edit to a file that the agent has not read is refused. For `pi` and `claude`. Default: false.
+    pub read_before_edit: Option<bool>,
+    /// Whether agents get the commands `search_symbol`, `read_entity` and `search_code`. Default: false.
+    pub code_tools: Option<bool>,
+    /// How many of the latest tool results stay whole; older ones become a stub. Default: `null`, which keeps all.
+    pub collapse_observations: Option<Nullable<NonZeroU32>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -189,7 +201,8 @@ impl Checker<'_> {
         project: &Project,
     ) -> Option<Harness> {
         let is_refused = file.refused("implement") || file.refused("parent");
-        let HarnessFile { parent, hypothesis, prediction, enrich, implement, review, attempts, budget } = file.value;
+        let HarnessFile { parent, hypothesis, prediction, enrich, implement, review, attempts, budget, .. } =
+            file.value;
         let built_in = |agent: &Step| Harness::built_in(parent.as_ref().map_or("plain", |it| &it.value), agent);
         let inherited = inherited.or_else(|| built_in(project.agent.as_ref()?));
         let implement = match (implement, &inherited) {
@@ -223,7 +236,12 @@ impl Checker<'_> {
                 Some(Nullable(None)) => Budget::default(),
                 None => inherited.budget,
             },
-            options: inherited.options,
+            options: AgentOptions {
+                read_before_edit: file.value.read_before_edit.unwrap_or(inherited.options.read_before_edit),
+                code_tools: file.value.code_tools.unwrap_or(inherited.options.code_tools),
+                collapse_observations: (file.value.collapse_observations)
+                    .map_or(inherited.options.collapse_observations, |Nullable(keep)| keep),
+            },
         })
     }
 

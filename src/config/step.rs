@@ -73,6 +73,13 @@ pub struct AgentOptions {
     /// How many of the latest tool results the model is always sent whole.
     pub collapse_observations: Option<NonZeroU32>,
     pub read_before_edit: bool,
+    pub code_tools: bool,
+}
+
+impl AgentOptions {
+    /// Those of the built-in harness `repair`.
+    pub(super) const REPAIR: Self =
+        Self { collapse_observations: NonZeroU32::new(10), read_before_edit: true, code_tools: true };
 }
 
 #[derive(Deserialize, JsonSchema)]

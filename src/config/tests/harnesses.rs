@@ -45,6 +45,20 @@ fn a_harness_inherits_key_by_key_and_null_takes_a_key_away() {
 }
 
 #[test]
+fn the_options_of_repair_are_off_elsewhere_and_inherited_one_by_one() {
+    let files = [("a", "parent: repair\nread_before_edit: false"), ("b", "parent: a\ncollapse_observations: null")];
+    let project = loaded(AGENT, &files).project;
+    let options = |name| {
+        let it = project.harness(name).unwrap().options;
+        (it.read_before_edit, it.code_tools, it.collapse_observations.map(u32::from))
+    };
+    let expected = [(false, false, None), (true, true, Some(10)), (false, true, Some(10)), (false, true, None)];
+    assert_eq!(["plain", "repair", "a", "b"].map(options), expected);
+    let Harness { parent, implement, .. } = project.harness("repair").unwrap();
+    assert!(parent.unwrap() == "plain" && implement.prompt.unwrap().contains("Localise"));
+}
+
+#[test]
 fn without_a_configured_agent_a_built_in_parent_takes_the_implementer() {
     let project = loaded("", &[("reviewed", "parent: reviewed\nimplement: {agent: codex, model: openai/a}")]).project;
     let harness = project.harness("reviewed").unwrap();
