@@ -7,6 +7,7 @@ mod checkout;
 mod cli;
 mod diff;
 mod example;
+mod handles;
 mod history;
 mod lay_out;
 mod lfs;

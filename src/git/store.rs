@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 use super::cli::Git;
 use super::remote::Remote;
 use super::tags::LocalTags;
-use super::{Checkout, Commit, Version};
+use super::{BString, Checkout, Commit, Entry, Tree, Version};
 
 /// Where a task's code lives.
 #[derive(Clone)]
@@ -35,10 +35,13 @@ pub struct Store(pub(super) Arc<Shared>);
 pub(super) struct Shared {
     pub origin: Origin,
     folder: PathBuf,
-    repo: gix::ThreadSafeRepository,
+    pub repo: gix::ThreadSafeRepository,
+    pub idle: Mutex<Vec<gix::Repository>>,
     hash: Hash,
     pub remotes: OnceLock<Vec<Remote>>,
     pub versions: Mutex<HashMap<String, Version>>,
+    /// The folders that configuration has been read from.
+    pub folders: Mutex<HashMap<Tree, Arc<HashMap<BString, Entry>>>>,
     pub local_tags: Mutex<Option<LocalTags>>,
     /// Those that a remote gave.
     pub tags: Mutex<HashMap<Commit, Option<String>>>,
@@ -60,8 +63,8 @@ impl Store {
         let options = gix::open::Options::isolated().with_trust(gix::sec::Trust::Full).open_path_as_is(true);
         let repo = gix::ThreadSafeRepository::open_opts(folder.join("made.git"), options)
             .with_context(|| format!("cannot open {}; `orbi cache clear` removes it", folder.display()))?;
-        let (remotes, versions, local_tags, tags) = Default::default();
-        Ok(Self(Arc::new(Shared { origin, folder, repo, hash, remotes, versions, local_tags, tags })))
+        let (idle, remotes, versions, folders, local_tags, tags) = Default::default();
+        Ok(Self(Arc::new(Shared { origin, folder, repo, idle, hash, remotes, versions, folders, local_tags, tags })))
     }
 
     /// The same for every store of one origin on this machine.
@@ -74,10 +77,6 @@ impl Store {
             Origin::Local(checkout) => Some(checkout),
             Origin::Url { .. } => None,
         }
-    }
-
-    pub(super) fn repo(&self) -> gix::Repository {
-        self.0.repo.to_thread_local()
     }
 
     pub(super) fn hash(&self) -> Hash {

@@ -1,6 +1,11 @@
 //! A tree, as the files that configuration is read from.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry::Vacant;
 use std::io;
+use std::sync::Arc;
+
+use gix::bstr::{BStr, BString};
 
 use super::{Kind, Store, Tree};
 use crate::config::{Entry, FileKind, Files};
@@ -12,10 +17,21 @@ pub struct TreeFiles<'a> {
 
 impl TreeFiles<'_> {
     fn find(&self, path: &str) -> io::Result<Option<super::Entry>> {
-        match path {
-            "" => Ok(Some(super::Entry { kind: Kind::Tree, id: self.tree.0 })),
-            _ => self.store.entry(self.tree, path).map_err(io::Error::other),
+        let mut found = Some(super::Entry { kind: Kind::Tree, id: self.tree.0 });
+        for name in path.split_terminator('/') {
+            let Some(folder) = found.and_then(super::Entry::as_tree) else { return Ok(None) };
+            found = self.folder(folder)?.get(BStr::new(name)).copied();
         }
+        Ok(found)
+    }
+
+    /// Kept, as decoding a folder for each of its files would take time in the square of their number.
+    fn folder(&self, tree: Tree) -> io::Result<Arc<HashMap<BString, super::Entry>>> {
+        let mut folders = self.store.0.folders.lock().expect("no holder panics");
+        if let Vacant(unknown) = folders.entry(tree) {
+            unknown.insert(Arc::new(self.store.list(tree).map_err(io::Error::other)?.into_iter().collect()));
+        }
+        Ok(folders[&tree].clone())
     }
 }
 
