@@ -13,7 +13,8 @@ use crate::Unusable;
 use crate::config::{
     Defaults, Expectation, FOLDER, Grader, KnownBad, Located, Location, Revision, Source, SourceFile, Task,
 };
-use crate::git::{Store, Version};
+use crate::git::{Entry, Store, Version};
+use crate::grade::{essence, is_housekeeping};
 
 /// The name of the task that a change makes.
 pub const NAME: &str = "(change)";
@@ -64,6 +65,26 @@ impl Change {
             Self::Fix(_) => "changes code and its tests",
         }
     }
+}
+
+/// Whether the code differs only in what no test can be asked to notice. Parses files, so it blocks.
+pub fn is_upkeep(store: &Store, base: Version, head: Version, defaults: &Defaults) -> Result<bool> {
+    for path in Sorter::new(store, defaults.grader.as_ref()).sort(base.tree, head.tree)?.code {
+        let essence_in = |tree| anyhow::Ok(store.read_file(tree, &path)?.map(|text| essence(path.as_ref(), &text)));
+        let is_executable = |tree| anyhow::Ok(store.entry(tree, &path)?.map(Entry::is_executable));
+        let is_the_same = || {
+            let before = essence_in(base.tree)?;
+            anyhow::Ok(
+                before.is_some()
+                    && before == essence_in(head.tree)?
+                    && is_executable(base.tree)? == is_executable(head.tree)?,
+            )
+        };
+        if !is_housekeeping(path.as_bytes()) && !is_the_same()? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The task of [`Fix`], whatever the versions differ in.

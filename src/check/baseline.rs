@@ -105,12 +105,15 @@ impl Pair<'_> {
     pub fn is_broken(&self) -> bool {
         // A fork's job has no secrets, and a task that fails for want of them is sound.
         let of_setup = self.task.environment.setup.iter().flat_map(|setup| &setup.pass_env);
-        let mut variables = of_setup.chain(&self.task.grader.pass_env);
-        let has_secrets = variables.all(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+        let has_secrets = has_secrets(of_setup.chain(&self.task.grader.pass_env));
         match &self.standing {
             Standing::Untried { .. } => false,
             Standing::Mistaken => true,
             Standing::Tried(base) => has_secrets && base.result.problems.iter().any(|problem| !problem.is_outage),
         }
     }
+}
+
+pub(super) fn has_secrets<'a>(mut variables: impl Iterator<Item = &'a String>) -> bool {
+    variables.all(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
 }

@@ -21,7 +21,7 @@ pub(super) fn of_task(task: &Task) -> Key {
 }
 
 /// Changes whenever `.orbi/` does, or a file that it names elsewhere. Reads trees, so it blocks.
-pub fn fingerprint(store: &Store, tree: Tree) -> Result<Key> {
+pub(super) fn fingerprint(store: &Store, tree: Tree) -> Result<Key> {
     let project = config::load(&TreeFiles { store, tree }).project;
     let tasks: Vec<_> = project.tasks.iter().map(|task| (&task.name, of_task(task))).collect();
     let defaults = (of_environment(&project.defaults.environment), project.defaults.grader.as_ref().map(of_grader));

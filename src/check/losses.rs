@@ -137,7 +137,7 @@ fn ignores_all_of(globs: &IdGlobs, pattern: &str) -> bool {
 }
 
 /// Whether every path that `pattern` matches is surely matched by `globs`.
-fn covers(globs: &PathGlobs, pattern: &str) -> bool {
+pub(super) fn covers(globs: &PathGlobs, pattern: &str) -> bool {
     if globs.patterns().iter().any(|kept| kept == pattern) {
         return true;
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 
 use super::Span;
 use crate::Unusable;
-use crate::change::{Change, NAME};
+use crate::change::{self, Change, NAME};
 use crate::config::{CalibrationSettings, CheckSettings, Defaults, IdGlobs, Mode, Task, recognise};
 use crate::git::{Store, TreeFiles};
 use crate::grade::{Calibration, Code, Finding, Kind, Lab, Outcome, Plan, Rig, TaskResult, Unplanned, some_of};
@@ -54,12 +54,20 @@ async fn try_change(
     let store = lab.sources.store(None)?;
     let (for_reading, defaults) = (store.clone(), defaults.clone());
     let change = blocking(move || {
-        Change::between(&for_reading, span.base, span.head, &with_checks(defaults, &for_reading, span))
+        let (store, defaults) = (&for_reading, with_checks(defaults, &for_reading, span));
+        let change = Change::between(store, span.base, span.head, &defaults)?;
+        let is_upkeep = matches!(change, Change::NoTests) && change::is_upkeep(store, span.base, span.head, &defaults)?;
+        Ok((change, is_upkeep))
     });
     let since = format!("Since `{:.12}`, this", span.base.commit.to_string());
     let mut fix = match change.await? {
-        Change::Fix(fix) => fix,
-        other => {
+        (Change::Fix(fix), _) => fix,
+        (_, true) => {
+            let what = "comments, layout, version strings or files about the project, such as CI and lock files";
+            notes.push(format!("{since} changes no code but {what}, so no test was run on it."));
+            return Ok(None);
+        }
+        (other, false) => {
             let consequence = match other {
                 Change::TestsOnly => "there is no fix for them to show, and they were not run",
                 Change::NoTests => "nothing shows that it works, and no test was run on it",

@@ -1,6 +1,6 @@
 //! The two versions that the gate compares, and how the base is found.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::Unusable;
 use crate::git::{Commit, Store, Version};
@@ -38,7 +38,22 @@ impl Base {
             }
             Self::PullRequest { base, head: proposed } => match store.parents(head)?[..] {
                 [target, merged] if merged.to_string() == *proposed => store.resolve(&target.to_string()),
-                _ => fork_point(store, base, head),
+                _ => {
+                    let fork = fork_point(store, base, head)?;
+                    // As under `pull_request_target`. The change would look empty, and pass.
+                    let has_proposal = || {
+                        anyhow::Ok(
+                            store
+                                .merge_base(store.resolve(proposed)?.commit, head)?
+                                .is_some_and(|it| it.to_string() == *proposed),
+                        )
+                    };
+                    ensure!(
+                        head.to_string() == *proposed || has_proposal()?,
+                        "the checkout does not have the pull request's commits"
+                    );
+                    Ok(fork)
+                }
             },
         }
     }

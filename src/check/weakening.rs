@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use similar::TextDiff;
 
 use super::baseline::{Baseline, Pair, Standing};
+use super::guard_losses::edited_files;
 use super::losses::{self, Side};
 use super::tried::Tried;
-use crate::config::{Entry, FOLDER, Files, Project, Source, Task};
+use crate::config::{Entry, FOLDER, Files, GUARD_FILE, Guard, Project, Source, Task};
 use crate::git::TreeFiles;
 use crate::grade::{Code, Finding, TaskResult, some_of};
 
 /// The name under which findings on `.orbi/` as a whole are listed.
 pub(super) const CONFIGURATION: &str = "(config)";
-
-const NEXT: &str = "Restore it, or pass `--accept-weaker` if that is meant.";
 
 /// On the settings and defaults, and on the files of the base that could not be read.
 pub(super) fn of_configuration(base: &Baseline, head: &Project, files: &dyn Files) -> Option<TaskResult> {
@@ -28,7 +27,7 @@ pub(super) fn of_configuration(base: &Baseline, head: &Project, files: &dyn File
     for of_file in base.mistakes.chunk_by(|a, b| a.at.file.path == b.at.file.path) {
         let (path, cause) = (&of_file[0].at.file.path, &of_file[0].message);
         let message = format!("The base's `{path}` cannot be read ({cause}), so weakening cannot be ruled out.");
-        result.problems.push(Finding { path: Some(path.clone()), ..Finding::new(Code::Weakened, message, NEXT) });
+        result.problems.push(Finding { path: Some(path.clone()), ..weakened(message) });
     }
     (!result.problems.is_empty()).then_some(result)
 }
@@ -90,10 +89,27 @@ fn of_edit(pair: &Pair, new: &Task, head: &Tried, reported: &[String]) -> Option
     (!losses.is_empty()).then(|| finding(&losses, edit))
 }
 
+pub(super) fn of_guard(old: &Guard, new: Option<&Guard>, losses: &[String]) -> TaskResult {
+    let file = &new.unwrap_or(old).at.file;
+    let mut edit = Edit::of(&file.path, &old.at.file.text, new.map_or("", |_| &file.text));
+    for (path, versions) in new.into_iter().flat_map(|new| edited_files(old, new)).filter(|it| it.0 != GUARD_FILE) {
+        let [before, after] = versions.map(|it| it.map(|it| String::from_utf8_lossy(&it.content)).unwrap_or_default());
+        edit.diff += &Edit::of(path, &before, &after).diff;
+    }
+    let problem = Finding { path: Some(file.path.clone()), ..finding(losses, edit) };
+    let removed = new.is_none().then(|| file.path.clone());
+    TaskResult { problems: vec![problem], ..TaskResult::compared(&format!("(guard {})", old.name), removed) }
+}
+
 fn finding(losses: &[String], edit: Edit) -> Finding {
     let message = format!("The change {}.", losses.join(", and "));
     let log = Some(edit.diff).filter(|diff| !diff.is_empty());
-    Finding { line: edit.line, log, ..Finding::new(Code::Weakened, message, NEXT) }
+    Finding { line: edit.line, log, ..weakened(message) }
+}
+
+/// The next step depends on who can accept it, and [`super::Checked`] adds it.
+fn weakened(message: String) -> Finding {
+    Finding::new(Code::Weakened, message, "")
 }
 
 struct Edit {

@@ -69,5 +69,5 @@ pub async fn calibrate_all(
 
 pub fn gate(lab: &Lab, tasks: Vec<TaskResult>, notes: Vec<String>, start: Instant) -> Document {
     let isolation = Some(lab.sandbox.isolation.as_str().to_owned());
-    Document::Calibration(Gate { tasks, notes, isolation, seconds: start.elapsed().as_secs_f64() })
+    Document::Calibration(Gate { tasks, guards: Vec::new(), notes, isolation, seconds: start.elapsed().as_secs_f64() })
 }

@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::calibrate::gate;
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions};
 use super::project::find_root;
@@ -14,16 +13,16 @@ use crate::check::{self, Base, Checked, Request, Span};
 use crate::config::Disk;
 use crate::git::Store;
 use crate::github::{ACCEPT_WEAKER, Acceptance, Client, Event, Proposal};
-use crate::grade::{Sources, Unplanned};
+use crate::grade::{Sources, Trust, Unplanned};
 use crate::process::blocking;
-use crate::report::{self, Document};
+use crate::report::{self, Document, Gate};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Judge what has changed since the head left this revision [default: the event's base, or the default branch]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
-    /// Only warn where .orbi/ demands less than it does on the base
+    /// Only warn where .orbi/ demands less than it does on the base, or a guard finds a regression
     #[arg(long)]
     accept_weaker: bool,
     #[command(flatten)]
@@ -47,22 +46,23 @@ impl Args {
 
         let found = span.as_ref().ok().copied().flatten();
         let calibration = &|configured| self.calibration.over(configured);
-        let (document, is_noteworthy) =
-            match check::run(&lab, Request { span: found, files: &Disk::new(&root), calibration }).await {
-                Err(Unplanned::Failed(error)) => return Err(error),
-                Err(Unplanned::Mistakes(mistakes)) => (Document::Mistakes(mistakes), true),
-                Ok(mut checked) => {
-                    match span {
-                        Ok(Some(span)) => {
-                            self.weigh(&mut checked, event.as_ref(), &lab.sources.store(None)?, span).await
-                        }
-                        Ok(None) => checked.notes.push(NO_COMMIT.to_owned()),
-                        Err(cause) => checked.lacks_base(&cause, self.excuse(event.as_ref()).is_none()),
-                    }
-                    let is_noteworthy = checked.is_noteworthy();
-                    (gate(&lab, checked.tasks, checked.notes, start), is_noteworthy)
+        let request = Request { span: found, files: &Disk::new(&root), calibration, trust: Trust::Declared };
+        let (document, is_noteworthy) = match check::run(&lab, request).await {
+            Err(Unplanned::Failed(error)) => return Err(error),
+            Err(Unplanned::Mistakes(mistakes)) => (Document::Mistakes(mistakes), true),
+            Ok(mut checked) => {
+                match span {
+                    Ok(Some(span)) => self.weigh(&mut checked, event.as_ref(), &lab.sources.store(None)?, span).await,
+                    Ok(None) => checked.notes.push(NO_COMMIT.to_owned()),
+                    Err(cause) => checked.lacks_base(&cause, self.excuse(event.as_ref()).is_none()),
                 }
-            };
+                let is_noteworthy = checked.is_noteworthy();
+                let Checked { tasks, guards, notes, .. } = checked;
+                let (isolation, seconds) =
+                    (Some(lab.sandbox.isolation.as_str().to_owned()), start.elapsed().as_secs_f64());
+                (Document::Calibration(Gate { tasks, guards, notes, isolation, seconds }), is_noteworthy)
+            }
+        };
         if let Some(Event::PullRequest(proposal)) = &event
             && let Err(error) = comment(proposal, &document, is_noteworthy).await
             && is_noteworthy
@@ -103,7 +103,8 @@ impl Args {
             return checked.excuse_weakening(why);
         }
         let (Some(Event::PullRequest(proposal)), true) = (event, checked.is_weakened()) else { return };
-        let acceptance = async { Client::from_env(None)?.acceptance(proposal, store, span.head.commit).await };
+        let acceptance =
+            async { Client::from_env(None)?.acceptance(proposal, &checked.scope, store, span.head.commit).await };
         let state = match acceptance.await {
             Ok(Acceptance::By(login)) => {
                 return checked.excuse_weakening(&format!("Accepted by `{login}` with the label `{ACCEPT_WEAKER}`."));
@@ -111,17 +112,17 @@ impl Args {
             Ok(Acceptance::NoLabel) => String::new(),
             Ok(Acceptance::Unauthorised) => " It was set by someone without write permission: remove it first.".into(),
             Ok(Acceptance::Lapsed) => {
-                " It has lapsed, as `.orbi/` has changed since it was set: remove it first.".into()
+                " It has lapsed, as `.orbi/` or the code that regressed has changed since it was set: remove it first."
+                    .into()
             }
             Err(error) => format!(" The label could not be confirmed: {error:#}"),
         };
-        checked
-            .advise_on_weakening(&format!("Restore it, or have a maintainer add the label `{ACCEPT_WEAKER}`.{state}"));
+        checked.advise_on_accepting(&format!("have a maintainer add the label `{ACCEPT_WEAKER}`.{state}"));
     }
 }
 
 const NO_COMMIT: &str =
-    "Neither weakening nor a change's own tests were judged: there is no commit here to compare with.";
+    "Weakening, guards and a change's own tests were not judged: there is no commit here to compare with.";
 
 /// An earlier comment is brought up to date even when there is no more to say.
 async fn comment(proposal: &Proposal, document: &Document, is_noteworthy: bool) -> Result<()> {

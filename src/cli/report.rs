@@ -53,7 +53,13 @@ impl Args {
             summary.calibration = calibrations(batch.iter().copied());
             let seconds = batch.iter().map(|receipt| receipt.seconds).fold(0.0, f64::max);
             let tasks = summary.calibration.clone();
-            gate = Some(Document::Calibration(Gate { tasks, notes: Vec::new(), isolation: None, seconds }));
+            gate = Some(Document::Calibration(Gate {
+                tasks,
+                guards: Vec::new(),
+                notes: Vec::new(),
+                isolation: None,
+                seconds,
+            }));
         }
 
         if let Some(path) = &self.html {

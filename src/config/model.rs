@@ -56,7 +56,7 @@ pub struct CheckSettings {
     pub change: Mode,
     /// For problems that the base branch has too.
     pub existing: Mode,
-    /// For testing the change's own tests.
+    /// For the probes of the change's own tests.
     pub budget: Duration,
 }
 

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{Client, Proposal};
-use crate::check::fingerprint;
+use crate::check::Scope;
 use crate::git::{Commit, Store};
 use crate::process::blocking;
 
@@ -21,7 +21,7 @@ pub enum Acceptance {
     NoLabel,
     /// Who set the label has no write permission.
     Unauthorised,
-    /// `.orbi/` has changed since the label was set.
+    /// What it covers has changed since the label was set.
     Lapsed,
 }
 
@@ -44,7 +44,13 @@ struct Named {
 
 impl Client {
     /// `judged` is the pull request's head, or the test merge of it. Only reads.
-    pub async fn acceptance(&self, proposal: &Proposal, store: &Store, judged: Commit) -> Result<Acceptance> {
+    pub async fn acceptance(
+        &self,
+        proposal: &Proposal,
+        scope: &Scope,
+        store: &Store,
+        judged: Commit,
+    ) -> Result<Acceptance> {
         if !self.pull_request(proposal.number).await?.labels.has(ACCEPT_WEAKER) {
             return Ok(Acceptance::NoLabel);
         }
@@ -61,14 +67,13 @@ impl Client {
             _ => self.heads_since(proposal, labelling.created_at).await?,
         };
 
-        let (store, proposed) = (store.clone(), proposal.head.clone());
+        let (scope, store, proposed) = (scope.clone(), store.clone(), proposal.head.clone());
         blocking(move || {
             let is_test_merge = store.parents(judged)?.get(1).is_some_and(|merged| merged.to_string() == proposed);
-            let of = |commit: &str| fingerprint(&store, store.resolve(commit)?.tree);
-            let now = of(&if is_test_merge { proposed } else { judged.to_string() })?;
+            let now = store.resolve(&if is_test_merge { proposed } else { judged.to_string() })?.tree;
             store.prefetch(heads.iter().cloned().collect());
             for head in &heads {
-                if of(head)? != now {
+                if !scope.is_same(&store, store.resolve(head)?.tree, now)? {
                     return Ok(Acceptance::Lapsed);
                 }
             }

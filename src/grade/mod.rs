@@ -38,7 +38,7 @@ pub use hidden::configures_runner;
 pub use key::Key;
 pub use lab::{Activity, IsolationChoice, Lab, LabOptions, Sources};
 pub use plan::{Plan, Subject, Unplanned};
-pub use probes::{essence, is_documentation};
+pub use probes::{essence, is_documentation, is_housekeeping};
 pub use result::*;
 pub use rig::{Rig, Trust};
 pub use stage::{Side, Stage};

@@ -186,6 +186,11 @@ impl Conclusion {
         }
     }
 
+    /// Of two parts of one result.
+    pub fn and(self, other: Self) -> Self {
+        if self == Self::Held || other == Self::Against { other } else { self }
+    }
+
     /// A verdict against outweighs an error elsewhere.
     pub fn of<'a>(problems: impl IntoIterator<Item = &'a Finding>) -> Self {
         problems.into_iter().fold(Self::Held, |so_far, problem| match (so_far, problem.code) {

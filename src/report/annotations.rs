@@ -25,7 +25,7 @@ pub fn annotations(document: &Document) -> String {
         warnings.extend(guard.warnings.iter().map(|finding| Annotation::about(&guard.guard, None, finding)));
     }
     match document {
-        Document::Calibration(gate) if gate.tasks.is_empty() => warnings.push(Annotation::new(wording::NOTHING_JUDGED)),
+        Document::Calibration(gate) if gate.is_empty() => warnings.push(Annotation::new(wording::NOTHING_JUDGED)),
         Document::Score(score) if score.outcome != ScoreOutcome::Pass => {
             let causes = score.reason.iter().chain(&score.failed).chain(&score.missing).cloned();
             let message: Vec<_> = [wording::headline(document)].into_iter().chain(causes).collect();

@@ -16,16 +16,25 @@ pub enum Document {
 #[derive(Clone, Debug)]
 pub struct Gate {
     pub tasks: Vec<TaskResult>,
+    pub guards: Vec<GuardResult>,
     /// Sentences on what was and was not judged.
     pub notes: Vec<String>,
     pub isolation: Option<String>,
     pub seconds: f64,
 }
 
+impl Gate {
+    pub(super) fn is_empty(&self) -> bool {
+        self.tasks.is_empty() && self.guards.is_empty()
+    }
+}
+
 impl Document {
     pub fn conclusion(&self) -> Conclusion {
         match self {
-            Self::Calibration(gate) => Conclusion::of_tasks(&gate.tasks),
+            Self::Calibration(gate) => {
+                gate.guards.iter().map(GuardResult::conclusion).fold(Conclusion::of_tasks(&gate.tasks), Conclusion::and)
+            }
             Self::Score(score) => score.outcome.conclusion(),
             Self::Guard(guard) => guard.conclusion(),
             Self::Mistakes(_) => Conclusion::BadUsage,
@@ -38,7 +47,7 @@ impl Document {
 
     /// Whether something was shown to hold, which is more than that nothing blocks.
     pub(super) fn proves_something(&self) -> bool {
-        self.tasks().iter().any(|task| task.calibrated) || !self.guards().is_empty()
+        self.tasks().iter().any(|task| task.calibrated) || self.guards().iter().any(super::guard::holds)
     }
 
     pub(super) fn tasks(&self) -> &[TaskResult] {
@@ -52,7 +61,8 @@ impl Document {
     pub(super) fn guards(&self) -> &[GuardResult] {
         match self {
             Self::Guard(guard) => std::slice::from_ref(guard),
-            _ => &[],
+            Self::Calibration(gate) => &gate.guards,
+            Self::Score(_) | Self::Mistakes(_) => &[],
         }
     }
 
@@ -60,8 +70,10 @@ impl Document {
         self.tasks().iter().flat_map(|task| task.problems.iter().map(move |problem| (task, problem)))
     }
 
+    /// Those about the change come first, as annotations and comments have room for few.
     pub(super) fn warnings(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
-        self.tasks().iter().flat_map(|task| task.warnings.iter().map(move |warning| (task, warning)))
+        let (pinned, of_change): (Vec<_>, Vec<_>) = self.tasks().iter().partition(|task| task.kind.is_pinned());
+        of_change.into_iter().chain(pinned).flat_map(|task| task.warnings.iter().map(move |warning| (task, warning)))
     }
 
     pub(super) fn counts(&self) -> Counts {

@@ -76,7 +76,7 @@ pub fn broken(name: &str) -> TaskResult {
 
 pub fn gate(tasks: Vec<TaskResult>) -> Document {
     let notes = strings(&["These tasks prove graders, not this change."]);
-    Document::Calibration(Gate { tasks, notes, isolation: Some("layers".into()), seconds: 4.2 })
+    Document::Calibration(Gate { tasks, guards: Vec::new(), notes, isolation: Some("layers".into()), seconds: 4.2 })
 }
 
 pub fn mixed() -> Document {
@@ -132,7 +132,7 @@ pub fn hostile() -> [Document; 3] {
         revisions: vec![revision],
         ..weak(HOSTILE)
     };
-    let gate = Gate { tasks: vec![task], notes: texts(), isolation: Some(text()), seconds: 0.0 };
+    let gate = Gate { tasks: vec![task], guards: Vec::new(), notes: texts(), isolation: Some(text()), seconds: 0.0 };
     let score = ScoreResult {
         task: text(),
         candidate: text(),

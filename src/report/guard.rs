@@ -7,20 +7,36 @@ use super::markdown::log as log_block;
 use super::markup::{code, prose, row};
 use super::terminal::{BAD, BOLD, DIM, DOUBT, labelled, log, mark, paint, warning};
 use super::wording::count;
-use crate::grade::{Conclusion, Finding};
+use crate::grade::{Code, Conclusion, Finding};
 use crate::guard::{Class, GuardResult};
 
 const MOST_EXAMPLES: usize = 30;
+
+/// Whether no input blocks, which is more than that the gate lets the change through.
+pub fn holds(result: &GuardResult) -> bool {
+    result.problems.is_empty()
+        && result.warnings.iter().all(|it| !matches!(it.code, Code::Regressed | Code::StillWrong))
+}
+
+/// What was compared, with each name drawn by `name`.
+fn sides(result: &GuardResult, name: fn(&str) -> String) -> String {
+    match result.head == result.base {
+        true => format!("{} alone", name(&result.head)),
+        false => format!("{} against {}", name(&result.head), name(&result.base)),
+    }
+}
 
 /// The whole result in one sentence, with no user text and no full stop.
 pub fn headline(result: &GuardResult) -> String {
     let blocking =
         |class: &Class| class.counts.regressed + usize::from(class.counts.must_fix) * class.counts.still_wrong;
     let inputs = count(result.inputs(), "input");
+    let blocking: usize = result.classes.iter().map(blocking).sum();
     match result.conclusion() {
-        Conclusion::Held => format!("Passed: none of {inputs} blocks"),
+        Conclusion::Held if holds(result) => format!("Passed: none of {inputs} blocks"),
+        Conclusion::Held => format!("Not blocked: the head is let through with {blocking} of {inputs} wrong"),
         Conclusion::Undecided => "Could not decide: the guard is not calibrated".to_owned(),
-        _ => format!("Failed: blocked by {} of {inputs}", result.classes.iter().map(blocking).sum::<usize>()),
+        _ => format!("Failed: blocked by {blocking} of {inputs}"),
     }
 }
 
@@ -45,11 +61,10 @@ fn place(finding: &Finding) -> Option<String> {
 
 pub fn terminal(result: &GuardResult) -> String {
     let mut lines = vec![format!(
-        "{} guard {}: {} against {} {}",
-        mark(result.conclusion()),
+        "{} guard {}: {} {}",
+        mark(if holds(result) { Conclusion::Held } else { result.conclusion().and(Conclusion::Undecided) }),
         paint(BOLD, &plain_line(&result.guard)),
-        plain_line(&result.head),
-        plain_line(&result.base),
+        sides(result, plain_line),
         paint(DIM, &format!("({})", circumstances(result))),
     )];
     if !result.classes.is_empty() {
@@ -89,9 +104,8 @@ fn aligned(rows: &[Vec<String>]) -> Vec<String> {
 }
 
 pub fn markdown(result: &GuardResult) -> String {
-    let (name, head, base) = (code(&result.guard), code(&result.head), code(&result.base));
-    let mut text =
-        format!("### Guard {name}: {head} against {base}\n\n{}. ({})\n", headline(result), circumstances(result));
+    let (name, sides) = (code(&result.guard), sides(result, code));
+    let mut text = format!("### Guard {name}: {sides}\n\n{}. ({})\n", headline(result), circumstances(result));
     for problem in &result.problems {
         text += &format!("\n**{}** {}\n", code(problem.code.as_str()), prose(&problem.message));
         text += &format!("{}\n**Next:** {}\n", log_block(problem.log.as_deref()), prose(&problem.next));

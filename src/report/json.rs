@@ -6,8 +6,8 @@ use regex::{Captures, Regex};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Document;
 use super::inert::{UNSEEN, pattern};
+use super::{Document, Gate};
 use crate::config::Mistake;
 
 const VERSION: u32 = 1;
@@ -24,7 +24,8 @@ struct Envelope {
 pub fn json(document: &Document) -> String {
     let body = match document {
         Document::Calibration(gate) => {
-            json!({"tasks": gate.tasks, "notes": gate.notes, "isolation": gate.isolation, "seconds": gate.seconds})
+            let Gate { tasks, guards, notes, isolation, seconds } = gate;
+            json!({"tasks": tasks, "guards": guards, "notes": notes, "isolation": isolation, "seconds": seconds})
         }
         Document::Score(score) => json!(score),
         Document::Guard(guard) => json!(guard),

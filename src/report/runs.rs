@@ -52,7 +52,7 @@ impl RunReport {
             ("results", plain_line(&self.results)),
         ];
         let (isolation, seconds) = (Some(self.isolation.clone()), self.seconds);
-        let gate = Gate { tasks: uncalibrated, notes: Vec::new(), isolation, seconds };
+        let gate = Gate { tasks: uncalibrated, guards: Vec::new(), notes: Vec::new(), isolation, seconds };
         let refused = (!gate.tasks.is_empty()).then_some(Document::Calibration(gate));
         let of_refused = |draw: fn(&Document) -> String| refused.as_ref().map(|it| draw(it) + "\n").unwrap_or_default();
         let mark = if ok && !self.runs.is_empty() { "✅" } else { "⚠️" };

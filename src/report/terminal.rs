@@ -35,6 +35,9 @@ pub fn terminal(document: &Document) -> String {
         Document::Mistakes(mistakes) => vec![plain(&render_mistakes(mistakes))],
     };
     paragraphs.extend(document.guards().iter().map(super::guard::terminal));
+    if let Document::Calibration(gate) = document {
+        paragraphs.push(gate.notes.iter().map(|note| plain(note)).collect::<Vec<_>>().join("\n"));
+    }
     paragraphs.push(closing);
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join("\n\n") + "\n"
@@ -50,7 +53,6 @@ fn calibration(gate: &Gate) -> Vec<String> {
         calibrated.into_iter().map(task_in_full).collect()
     };
     paragraphs.extend(others.into_iter().map(task_in_full));
-    paragraphs.push(gate.notes.iter().map(|note| plain(note)).collect::<Vec<_>>().join("\n"));
     paragraphs
 }
 

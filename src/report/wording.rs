@@ -195,7 +195,7 @@ pub fn headline(document: &Document) -> String {
             ScoreOutcome::Unscored => "Not scored: the grader is not calibrated",
         }
         .to_owned(),
-        Document::Calibration(gate) if gate.tasks.is_empty() => NOTHING_JUDGED.to_owned(),
+        Document::Calibration(gate) if gate.is_empty() => NOTHING_JUDGED.to_owned(),
         Document::Calibration(gate) => {
             let verdict = match document.conclusion() {
                 Conclusion::Held if !document.proves_something() => "Not blocked",
@@ -214,7 +214,12 @@ pub fn headline(document: &Document) -> String {
             };
             let change = gate.tasks.iter().find(|task| task.kind == Kind::Change);
             let change = change.map(|change| format!("; {}", own_tests(change).replacen("its", "the change's", 1)));
-            format!("{verdict}: {tasks}{findings}{}", change.unwrap_or_default())
+            let held = gate.guards.iter().filter(|guard| super::guard::holds(guard)).count();
+            let guards = match gate.guards.len() {
+                0 => String::new(),
+                runs => format!(", {held} of {} held", count(runs, "guard run")),
+            };
+            format!("{verdict}: {tasks}{guards}{findings}{}", change.unwrap_or_default())
         }
     }
 }

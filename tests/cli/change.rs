@@ -64,6 +64,7 @@ fn each_other_kind_of_change_gets_its_sentence_and_runs_nothing() {
     for (path, sentence) in [
         (".orbi/notes.txt", "changes no code, test or documentation"),
         ("README.md", "changes only documentation"),
+        (".github/workflows/ci.yml", "changes no code but comments"),
         ("tests/cases.sh", "changes tests and no code"),
         ("lib.sh", "changes code and adds or edits no test"),
     ] {
@@ -71,6 +72,7 @@ fn each_other_kind_of_change_gets_its_sentence_and_runs_nothing() {
         assert_eq!((run.trials(), run.task_names().len()), (0, 0));
         run.says(sentence);
     }
+    project(Isolation::Copy, "").append("lib.sh", "# Words.\n").check().exits(0).says("changes no code but comments");
 }
 
 #[test]
@@ -141,6 +143,13 @@ fn a_shallow_checkout_of_the_branch_finds_the_merge_base() {
     origin.checkout("topic");
     shows_the_fix(origin.judge("check").args(&["--base", "later"]).run()).says(&since);
     origin.judge("check").args(&["--base", "latr"]).run().exits(2).says("Did you mean `later`?");
+}
+
+#[test]
+fn a_checkout_of_the_base_branch_does_not_pass_for_the_pull_request() {
+    let origin = diverged();
+    let run = origin.shallow("main").check_on("pull_request_target", &origin.proposal()).run();
+    run.exits(3).says("does not have the pull request's commits");
 }
 
 #[test]

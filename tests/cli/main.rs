@@ -20,6 +20,7 @@ mod gateway;
 mod guards;
 mod hidden_files;
 mod init;
+mod kept_guards;
 mod known_bad;
 mod known_good;
 mod mine;

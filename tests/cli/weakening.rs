@@ -133,7 +133,7 @@ fn weakening() -> PullRequest {
     pull
 }
 
-fn relabel(pull: &PullRequest, actor: &str) {
+pub fn relabel(pull: &PullRequest, actor: &str) {
     let mut world = pull.github.world();
     world.unlabel(1, actor, LABEL);
     world.label(1, actor, LABEL);

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::support::github::{FakeGitHub, TOKEN};
 use crate::support::{Isolation, Output, Repo};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -37,6 +38,23 @@ impl GitHub {
     /// Runs a job with the step and these inputs, in a new depth-1 clone of `origin`.
     pub fn job(&self, event: &str, origin: &Repo, inputs: Value) -> Job {
         let checkout = origin.clone_with(&["--depth=1", "--no-tags"]);
+        let payload = payload(event, &checkout.id("HEAD"));
+        self.run(without_network(&checkout), checkout, (event, payload), inputs)
+    }
+
+    /// Runs a job on the test merge of a pull request, fetched as `actions/checkout` does, with `api` for GitHub's.
+    pub fn pull_request_job(&self, origin: &Repo, payload: Value, api: &FakeGitHub, inputs: Value) -> Job {
+        let checkout = Repo::new(Isolation::Auto);
+        checkout.git(&["remote", "add", "origin", &origin.url()]);
+        checkout.git(&["fetch", "--quiet", "--no-tags", "--depth=1", "origin", "refs/pull/1/merge"]);
+        checkout.checkout("FETCH_HEAD");
+        // The stand-in listens on this machine's loopback, which a network namespace would hide.
+        let mut act = checkout.command("act");
+        act.args(api.env().map(|(name, value)| format!("--env={name}={value}")));
+        self.run(act, checkout, ("pull_request", payload), inputs)
+    }
+
+    fn run(&self, mut act: Command, checkout: Repo, (event, payload): (&str, Value), inputs: Value) -> Job {
         let kept =
             json!({"OUTPUTS": "${{ toJSON(steps.orbi.outputs) }}", "REPORT": "${{ steps.orbi.outputs.report }}"});
         let workflow = json!({"name": "gate", "on": event, "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": [
@@ -45,14 +63,13 @@ impl GitHub {
             {"if": "always()", "run": LAST_STEP, "env": kept},
         ]}}});
         fs::write(checkout.outside("workflow.yml"), workflow.to_string()).unwrap();
-        fs::write(checkout.outside("event.json"), payload(event, &checkout.id("HEAD")).to_string()).unwrap();
+        fs::write(checkout.outside("event.json"), payload.to_string()).unwrap();
 
-        let mut act = without_network(&checkout);
         act.env_remove("ORBI_CACHE_DIR").env("ACT_DISABLE_VERSION_CHECK", "1");
         act.args([event, "--json", "--workflows=../workflow.yml", "--eventpath=../event.json"]);
         act.args(["--platform=ubuntu-latest=-self-hosted", "--container-daemon-socket=-", "--action-offline-mode"]);
         act.args(["--no-cache-server", "--cache-server-addr=127.0.0.1", "--artifact-server-addr=127.0.0.1"]);
-        act.args(["--secret=GITHUB_TOKEN=dummy-token", "--env=RUNNER_ENVIRONMENT=self-hosted"]);
+        act.args([&format!("--secret=GITHUB_TOKEN={TOKEN}"), "--env=RUNNER_ENVIRONMENT=self-hosted"]);
         act.arg(format!("--env=CACHE_STORE={}", self.action.outside("store").display()));
         act.arg(format!("--env=KEPT={}", checkout.outside("").display()));
         act.arg(format!("--local-repository=OWNER/orbi@v0={}", self.action.dir().display()));

@@ -10,7 +10,7 @@ use crate::act::{GitHub, Job};
 use crate::support::{BINARY, Isolation, Output, Repo};
 
 /// A bug, a partial fix whose test misses the rest, and the whole fix. The task `sound` has the better test.
-fn project() -> Repo {
+pub fn project() -> Repo {
     let repo = Repo::new(Isolation::Auto);
     repo.write("words", "zero\n").commit("broken");
     repo.write("words", "one\n").write("tests/run", "grep -q one words\n").commit("partial");
@@ -114,7 +114,7 @@ fn program(github: &GitHub, name: &str, script: &str) -> PathBuf {
 #[test]
 fn inputs_arrive_as_text() {
     let github = GitHub::new();
-    let script = r#"printf '[%s]' "${PWD##*/}" "$@"; echo; [ "$GITHUB_TOKEN" = dummy-token ]"#;
+    let script = r#"printf '[%s]' "${PWD##*/}" "$@"; echo; [ "$GITHUB_TOKEN" = dummy-github-token ]"#;
     let args = "a 'b c'\n  $(exit) `exit` ; * $HOME";
     let binary = program(&github, "echo args", script);
     let inputs = json!({"binary": binary, "args": args, "working-directory": "tests", "cache": "false"});

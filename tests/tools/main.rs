@@ -14,4 +14,5 @@ mod go;
 mod guards;
 mod lfs;
 mod node;
+mod pull_request;
 mod pytest;

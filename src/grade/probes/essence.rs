@@ -38,7 +38,7 @@ pub fn is_documentation(path: impl AsRef<[u8]>) -> bool {
     GLOBS.matches(as_path(path.as_ref()))
 }
 
-pub(super) fn is_housekeeping(path: &[u8]) -> bool {
+pub fn is_housekeeping(path: &[u8]) -> bool {
     static GLOBS: LazyLock<PathGlobs> = LazyLock::new(|| globs(HOUSEKEEPING));
     GLOBS.matches(as_path(path))
 }

@@ -7,7 +7,7 @@ mod runner;
 use std::time::Duration;
 
 use anyhow::Result;
-pub use essence::{essence, is_documentation};
+pub use essence::{essence, is_documentation, is_housekeeping};
 
 use self::parts::{FileFix, Part};
 use self::runner::{Fate, Runner};
