@@ -14,10 +14,10 @@ use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions, Shard};
 use super::project::{OpenProject, require};
 use crate::config::{Harness, Project};
-use crate::grade::{Lab, Planned};
+use crate::grade::{Lab, Planned, TaskResult};
 use crate::harness::record::Record;
 use crate::harness::results::Results;
-use crate::harness::{Crew, History, Runs, require_seal};
+use crate::harness::{Crew, History, Runs, keep_guard, require_seal};
 use crate::report::{RunReport, count};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
     /// The tasks to run [default: all]
     #[arg(value_name = "TASK")]
     tasks: Vec<String>,
-    /// One or more harnesses: plain, reviewed, enriched, vote, or the name of a file in .orbi/harnesses/
+    /// One or more harnesses: plain, reviewed, guarded, enriched, vote, or the name of a file in .orbi/harnesses/
     #[arg(long = "harness", value_name = "NAME", required = true, num_args = 1.., value_delimiter = ',')]
     harnesses: Vec<String>,
     /// How often each harness runs on each task
@@ -40,6 +40,9 @@ pub struct Args {
     /// List the runs, and which of them are stored already; start no agent
     #[arg(long)]
     dry_run: bool,
+    /// Copy a guard that a passing fix has met to .orbi/guards/TASK, where later runs use it in place of a tester
+    #[arg(long, conflicts_with = "dry_run")]
+    keep_guards: bool,
     /// Run agents even where they cannot be kept from the fix, your files and the network
     #[arg(long)]
     unsealed: bool,
@@ -63,7 +66,8 @@ impl Args {
         let planned = project.plan(tasks).await?;
 
         let OpenProject { mut sources, loaded } = project;
-        let results = Results::of_project(&sources.root, self.results.as_deref());
+        let root = sources.root.clone();
+        let results = Results::of_project(&root, self.results.as_deref());
         let history = History::new(results.read_with_drafts()?);
         if self.dry_run {
             let lab = self.run.quiet_lab(sources, console).await?;
@@ -86,13 +90,21 @@ impl Args {
             }
         };
         let (checks, seats) = (loaded.project.defaults.grader.as_ref(), Semaphore::new(lab.jobs));
-        let runs = Runs { crews: &crews, repeats: self.repeats, checks, results: &results, history, seats, on_record };
+        let guards = &loaded.project.guards;
+        let runs =
+            Runs { crews: &crews, repeats: self.repeats, checks, guards, results: &results, history, seats, on_record };
         let settings = self.calibration.over(loaded.project.calibration);
         let done = lab.calibrate_each(planned, settings, async |attempted| runs.of_task(attempted).await).await;
         let (tasks, records): (Vec<_>, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
         counter.finish_and_clear();
+        let runs = records.concat();
+        if self.keep_guards {
+            let mut stored = results.read()?;
+            stored.retain(|it| runs.iter().any(|run| run.id == it.record.id));
+            tasks.iter().try_for_each(|task: &TaskResult| keep_guard(&root, &task.name, &stored))?;
+        }
         let report = RunReport {
-            runs: records.concat(),
+            runs,
             tasks,
             results: std::path::absolute(results.folder())?.display().to_string(),
             isolation: lab.sandbox.isolation.as_str().to_owned(),

@@ -1,12 +1,13 @@
 //! Read access to a repository's files, on disk or in a git tree.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::ffi::OsStringExt;
+use std::ffi::OsStr;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::FileKind;
+use super::{FileKind, OverlayFile};
 
 /// Paths start at the repository's root and have `/` between folders.
 ///
@@ -64,6 +65,21 @@ impl Files for Disk {
         match kind {
             FileKind::Symlink => Ok(fs::read_link(self.root.join(path))?.into_os_string().into_vec()),
             FileKind::Plain | FileKind::Executable => fs::read(self.root.join(path)),
+        }
+    }
+}
+
+impl OverlayFile {
+    pub fn write_in(&self, folder: &Path) -> io::Result<()> {
+        let path = folder.join(&self.path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        match self.kind {
+            FileKind::Symlink => std::os::unix::fs::symlink(OsStr::from_bytes(&self.content), &path),
+            FileKind::Plain => fs::write(&path, &self.content),
+            FileKind::Executable => {
+                fs::write(&path, &self.content)?;
+                fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 //! A guard's folder to a checked guard.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
+use std::{fs, io};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,6 +75,16 @@ impl Guard {
     /// Where a guard of this name is kept, from the repository's root.
     pub fn folder_of(name: &str) -> String {
         format!("{FOLDER}/guards/{name}")
+    }
+
+    /// Makes `folder`, which must not exist, whole or not at all.
+    pub fn write_to(&self, folder: &Path) -> io::Result<()> {
+        let parent = folder.parent().expect("a guard's folder is in another");
+        fs::create_dir_all(parent)?;
+        let scratch = tempfile::tempdir_in(parent)?;
+        let draft = scratch.path().join("guard");
+        self.files.iter().try_for_each(|file| file.write_in(&draft))?;
+        fs::rename(draft, folder)
     }
 
     /// Reads the guard in `folder`. `None` always comes with a mistake.

@@ -13,9 +13,9 @@ use super::yaml::{Nullable, Spanned, Text, nearest, quoted};
 use super::{AgentOptions, FOLDER, Files, Mistake, Project, SourceFile, Step};
 use crate::Unusable;
 
-const BUILT_IN: &[&str] = &["plain", "reviewed", "enriched", "vote", "repair"];
+const BUILT_IN: &[&str] = &["plain", "reviewed", "guarded", "enriched", "vote", "repair"];
 const REPAIR_PROMPT: &str = include_str!("../harness/prompts/repair.md");
-const ROUNDS_WITH_REVIEW: u32 = 3;
+const USUAL_ROUNDS: u32 = 3;
 const MOST_MINUTES: f64 = 30.0 * 24.0 * 60.0;
 
 /// How a candidate gets made. What is serialised counts in its digest.
@@ -30,7 +30,10 @@ pub struct Harness {
     #[serde(skip)]
     pub prediction: Option<String>,
     pub enrich: Option<Step>,
+    /// Runs only with `guard`, which always has one.
+    pub tester: Option<Step>,
     pub implement: Step,
+    pub guard: bool,
     pub review: Option<Step>,
     pub attempts: NonZeroU32,
     pub budget: Budget,
@@ -48,7 +51,12 @@ impl Harness {
     /// The most times that the implementer runs in one attempt.
     pub fn rounds(&self) -> u32 {
         let declared = self.review.iter().chain([&self.implement]).filter_map(|step| step.rounds).min();
-        declared.map_or(if self.review.is_some() { ROUNDS_WITH_REVIEW } else { 1 }, NonZeroU32::get)
+        declared.map_or(if self.review.is_some() || self.guard { USUAL_ROUNDS } else { 1 }, NonZeroU32::get)
+    }
+
+    /// The most times that the tester runs for one attempt: to write the guard, and then to add inputs.
+    pub fn tester_rounds(&self) -> u32 {
+        self.tester.as_ref().and_then(|step| step.rounds).map_or(USUAL_ROUNDS, NonZeroU32::get)
     }
 
     /// The built-in harness `name`, with `agent` in every role.
@@ -63,6 +71,8 @@ impl Harness {
                 hypothesis: None,
                 prediction: None,
                 enrich: None,
+                tester: None,
+                guard: false,
                 implement: Step { rounds: None, ..agent.clone() },
                 review: None,
                 attempts: NonZeroU32::MIN,
@@ -72,6 +82,7 @@ impl Harness {
             "reviewed" => {
                 Self { review: Some(Step { rounds: agent.rounds, ..in_another_role(agent) }), ..child("plain")? }
             }
+            "guarded" => Self { tester: Some(in_another_role(agent)), guard: true, ..child("reviewed")? },
             "enriched" => Self { enrich: Some(in_another_role(agent)), ..child("reviewed")? },
             "vote" => Self { attempts: const { NonZeroU32::new(3).unwrap() }, ..child("plain")? },
             "repair" => {
@@ -116,6 +127,10 @@ pub struct HarnessFile {
     pub prediction: Option<Text>,
     /// Reproduces the bug in a scratch copy, and appends its analysis to the issue. `null` for none.
     pub enrich: Option<Nullable<Spanned<WrittenStep>>>,
+    /// Whether each fix is compared with the base on generated inputs, by a guard that `tester` writes. Default: false.
+    pub guard: Option<bool>,
+    /// Writes the guard, from the base and the issue alone. Runs only with `guard: true`. Default: `agent` of config.yml.
+    pub tester: Option<Nullable<Spanned<WrittenStep>>>,
     /// Writes the fix. Default: `agent` of config.yml.
     pub implement: Option<Spanned<WrittenStep>>,
     /// Judges each fix on a copy, and sends findings back. `null` for none.
@@ -221,6 +236,8 @@ impl Checker<'_> {
             Some(Nullable(step)) => self.step(step?, Some(inherited.as_ref().unwrap_or(&usual)), &project.providers),
             None => inherited,
         };
+        let guard = file.value.guard.unwrap_or(inherited.guard);
+        let tester = role(file.value.tester, inherited.tester).or_else(|| guard.then(|| usual.clone()));
         let text = |text: Option<Text>| text.map(|text| text.value);
         Some(Harness {
             name: name.to_owned(),
@@ -228,6 +245,8 @@ impl Checker<'_> {
             hypothesis: text(hypothesis).or(inherited.hypothesis),
             prediction: text(prediction).or(inherited.prediction),
             enrich: role(enrich, inherited.enrich),
+            tester,
+            guard,
             review: role(review, inherited.review),
             implement,
             attempts: attempts.unwrap_or(inherited.attempts),

@@ -34,7 +34,7 @@ pub use cache::{Cache, CacheUsage};
 pub use calibration::{Calibrated, Calibration};
 pub use findings::{quoted, some_of};
 pub use glance::Glance;
-pub use hidden::configures_runner;
+pub use hidden::{configures_runner, entries_of};
 pub use key::Key;
 pub use lab::{Activity, IsolationChoice, Lab, LabOptions, Sources};
 pub use plan::{Plan, Subject, Unplanned};

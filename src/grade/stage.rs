@@ -63,6 +63,18 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Whether its setup fails without `pass_env`, which no candidate is given.
+    pub async fn needs_secrets(&self) -> Result<bool> {
+        let without = Side { trust: Trust::Candidate, ..self.side.clone() };
+        Ok(!self.secrets.0.is_empty() && Stage::new(self.lab, &without).await?.is_err())
+    }
+
+    /// `side` on this stage's setup.
+    pub fn lent_to(&self, side: &'a Side) -> Result<Self> {
+        let snapshot = side.store.snapshot(without_tasks(&side.store, side.version.tree)?, side.version.commit);
+        Ok(Self { lab: self.lab, side, snapshot, instance: self.instance.clone(), secrets: self.secrets.clone() })
+    }
+
     /// A user's script, as a check without the network would run it.
     pub fn script(&self, text: &str) -> Spec {
         script(text, &self.side.environment, &Secrets::default())

@@ -10,7 +10,7 @@ use super::secrets::Secrets;
 use super::setups::{Instance, Order, Reservation};
 use super::trial::{Mishap, script};
 use super::verify::Baseline;
-use super::{Calibrated, Calibration, Key, Lab, Plan, Rig, TaskResult};
+use super::{Calibrated, Calibration, Key, Lab, Plan, Rig, Side, TaskResult, Trust};
 use crate::config::{Environment, FOLDER, Grader};
 use crate::git::{Store, Tree, Version};
 use crate::process::blocking;
@@ -71,6 +71,17 @@ impl Workshop {
     /// What `verify` runs.
     pub fn checks(&self) -> Option<&Grader> {
         self.visible.as_ref().map(|rig| &rig.plan.task.grader)
+    }
+
+    pub fn base_side(&self) -> Side {
+        Side { name: "base".into(), trust: Trust::Declared, ..self.side_of(self.base.tree) }
+    }
+
+    /// An agent's work.
+    pub fn side_of(&self, tree: Tree) -> Side {
+        let (store, environment, version) =
+            (self.store.clone(), self.environment.clone(), Version { tree, ..self.base });
+        Side { name: "head".into(), store, version, environment, trust: Trust::Candidate }
     }
 
     /// The folder, PATH and variables that a command starts with.

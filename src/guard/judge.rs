@@ -70,11 +70,13 @@ impl Evidence<'_> {
                 unstable: count(Standing::Unstable),
                 skipped: count(Standing::Skipped),
             };
+            let disputed = places.get(&Standing::Disputed).map_or(&[][..], Vec::as_slice);
+            let disputants = self.disputants(&counts, disputed, redact);
             let notable = places.into_iter().filter(|(standing, _)| *standing < Standing::Fixed);
             let examples = notable.flat_map(|(standing, places)| {
                 self.shortest(places).into_iter().map(move |place| self.example(standing, place, redact))
             });
-            Class { counts, examples: examples.collect() }
+            Class { counts, examples: examples.collect(), disputants }
         };
         self.inputs.classes.iter().zip(places).zip(covered).map(class).collect()
     }
@@ -90,6 +92,25 @@ impl Evidence<'_> {
 
     pub fn distinct(&self) -> usize {
         self.inputs.list.iter().map(|input| input.value.meaning()).collect::<HashSet<_>>().len()
+    }
+
+    fn disputants(
+        &self,
+        class: &ClassCounts,
+        disputed: &[usize],
+        redact: &dyn Fn(String) -> String,
+    ) -> BTreeMap<String, Option<Example>> {
+        let shortest = |answers: &[Option<Json>]| {
+            let alone = |&at: &usize| {
+                Some((standing(&self.base[at], &self.base_again[at], &self.head[at], &[answers[at].as_ref()?]), at))
+            };
+            let blocking = disputed.iter().filter_map(alone).filter(|(standing, _)| class.blocks(*standing));
+            let (standing, place) = blocking.min_by_key(|(_, place)| self.inputs.list[*place].value.text().len())?;
+            Some(self.example(standing, place, redact))
+        };
+        let oracles = self.guard.oracles.iter().zip(self.answers);
+        let disputing = oracles.filter(|(_, answers)| disputed.iter().any(|&place| answers[place].is_some()));
+        disputing.map(|(oracle, answers)| (oracle.name.clone(), shortest(answers))).collect()
     }
 
     fn shortest(&self, mut places: Vec<usize>) -> Vec<usize> {

@@ -3,6 +3,8 @@
 //! A survey has all that the base can tell: the inputs, the oracles' answers and the base's own. The head is
 //! observed in a workspace that holds none of those, and pure functions judge the two.
 
+mod acceptance;
+mod briefing;
 mod commands;
 mod findings;
 mod inputs;
@@ -15,4 +17,4 @@ mod wording;
 
 pub use inputs::{ADDED_INPUTS, count_inputs};
 pub use result::*;
-pub use survey::{Seed, compare, examine};
+pub use survey::{Seed, compare, compare_fix, examine};

@@ -47,6 +47,9 @@ pub struct Class {
     pub counts: ClassCounts,
     /// The shortest few of each standing that needs a look, the gravest first.
     pub examples: Vec<Example>,
+    /// Each oracle that answers a disputed input, with the shortest that would block if it alone were right.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub disputants: BTreeMap<String, Option<Example>>,
 }
 
 /// How the inputs of one class stand. Each is counted once.

@@ -55,12 +55,18 @@ impl From<Finding> for Stop {
 
 /// Compares `head` with `base`. An error is the machine's; what is wrong with the guard is in the result.
 pub async fn compare(lab: &Lab, guard: &Guard, base: &Side, head: &Side, seed: Seed) -> Result<GuardResult> {
-    Survey { lab, guard, base, seed }.conclude(Some(head)).await
+    Survey { lab, guard, base, seed, may_lend_setup: false }.conclude(Some(head)).await
+}
+
+/// As [`compare`], but a head that cannot be set up without `pass_env` runs on the base's setup. If that copies the
+/// source the head looks like the base, so this is only for a guard that the base is known to fail.
+pub async fn compare_fix(lab: &Lab, guard: &Guard, base: &Side, head: &Side, seed: Seed) -> Result<GuardResult> {
+    Survey { lab, guard, base, seed, may_lend_setup: true }.conclude(Some(head)).await
 }
 
 /// How `base` stands by itself, as if a change had left it as it is.
 pub async fn examine(lab: &Lab, guard: &Guard, base: &Side, seed: Seed) -> Result<GuardResult> {
-    Survey { lab, guard, base, seed }.conclude(None).await
+    Survey { lab, guard, base, seed, may_lend_setup: false }.conclude(None).await
 }
 
 struct Survey<'a> {
@@ -68,6 +74,7 @@ struct Survey<'a> {
     guard: &'a Guard,
     base: &'a Side,
     seed: Seed,
+    may_lend_setup: bool,
 }
 
 /// The expectations of each oracle, and warnings about the oracles.
@@ -116,8 +123,11 @@ impl Survey<'_> {
         let inputs = generated.get().expect("the oracles were asked about them");
 
         let on_head = async {
-            let Some((side, stage)) = head_stage else { return Ok(None) };
-            let stage = stage?.map_err(Stop::Head)?;
+            let Some((side, own)) = head_stage else { return Ok(None) };
+            let stage = match own? {
+                Err(_) if self.may_lend_setup && stage.needs_secrets().await? => stage.lent_to(side)?,
+                own => own.map_err(Stop::Head)?,
+            };
             let all: Vec<_> = inputs.list.iter().collect();
             let replies = self.observe(&stage, side, &all, &|place| base[place].value().is_some()).await?;
             Ok::<_, Stop>(Some((replies.map_err(Stop::Head)?, stage)))

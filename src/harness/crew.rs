@@ -36,6 +36,9 @@ pub fn require_seal(lab: &Lab, unsealed: bool) -> Result<()> {
 impl Crew {
     /// Spends no token.
     pub async fn assemble(harness: Harness, providers: Providers, lab: &Lab) -> Result<Self> {
+        if harness.tester.is_some() && !harness.guard {
+            tracing::warn!("the `tester` of `{}` does not run, since the harness lacks `guard: true`", harness.name);
+        }
         let version = async |(role, step): (Role, &Step)| {
             let version = agent::preflight(step, &providers, harness.options, &lab.sandbox).await;
             version.map(|version| (role, version)).with_context(|| format!("`{}` of `{}`", role.as_str(), harness.name))

@@ -3,17 +3,20 @@
 use std::cell::{Ref, RefCell};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::agent::Outcome as Session;
-use super::record::{Outcome, Record, RoleUsage, Stop};
+use super::record::{GuardRecord, Outcome, Record, RoleUsage, Stop};
 use super::results::Results;
 use super::{Crew, Role, Work};
-use crate::grade::Workshop;
+use crate::config::Guard;
+use crate::grade::{Key, Workshop};
 use crate::process::blocking;
 
 const PATCH: &str = "patch.diff";
 const PLAN: &str = "plan.md";
+const GUARD: &str = "guard";
+const GUARD_RESULT: &str = "guard-result.json";
 
 pub struct Journal {
     results: Results,
@@ -64,10 +67,31 @@ impl Journal {
         let (store, base, tree) = (workshop.store.clone(), workshop.base.tree, work.tree);
         let mut files = vec![(PATCH.to_owned(), blocking(move || store.patch(base, tree)).await?)];
         files.extend(work.plan.clone().map(|plan| (PLAN.to_owned(), plan.into_bytes())));
+        if let Some(result) = &work.guard_result {
+            files.push((GUARD_RESULT.to_owned(), serde_json::to_vec_pretty(result)?));
+        }
+        if let Some(guard) = &work.guard {
+            self.note_guard(guard, work).await?;
+        }
         let Work { review, findings, rounds, stop, reason, .. } = work.clone();
         let (patch, seconds) = (Some(PATCH.to_owned()), self.opened.elapsed().as_secs_f64());
         let record = Record { review, findings, rounds, stop, detail: reason, patch, seconds, ..self.record().clone() };
         self.save(Record { reason: record.detail.clone().filter(|_| stop.is_void()), ..record }, files).await
+    }
+
+    async fn note_guard(&self, guard: &Guard, work: &Work) -> Result<()> {
+        let (folder, files) = (self.results.file(&self.record(), GUARD)?, guard.clone());
+        blocking(move || files.write_to(&folder).with_context(|| format!("cannot write {}", folder.display()))).await?;
+        let (mut record, result) = (self.record.borrow_mut(), work.guard_result.as_ref());
+        record.guard = Some(GuardRecord {
+            folder: GUARD.to_owned(),
+            digest: Key::of(&guard.files).to_string(),
+            reused: !record.roles.contains_key(Role::Tester.as_str()),
+            seed: result.map(|result| result.seed),
+            classes: result.iter().flat_map(|result| &result.classes).map(|class| class.counts.clone()).collect(),
+            believes: work.believes.clone(),
+        });
+        Ok(())
     }
 
     /// Writes the record for good, as `settle` leaves it.

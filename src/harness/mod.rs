@@ -7,17 +7,21 @@ pub mod record;
 pub mod results;
 
 mod crew;
+mod guarding;
 mod journal;
+mod keep;
 mod prompt;
 mod review;
 mod rounds;
 mod runs;
 mod schedule;
 mod session;
+mod tester;
 mod vote;
 
 pub use crew::{Crew, require_seal};
 pub use journal::Journal;
+pub use keep::keep_guard;
 pub use prompt::{Material, Role};
 pub use rounds::{Job, Work};
 pub use runs::Runs;

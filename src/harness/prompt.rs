@@ -9,6 +9,7 @@ const LONGEST_SECTION: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Enrich,
+    Tester,
     Implement,
     Review,
 }
@@ -20,12 +21,13 @@ macro_rules! texts {
 }
 
 impl Role {
-    pub const ALL: &[Self] = &[Self::Enrich, Self::Implement, Self::Review];
+    pub const ALL: &[Self] = &[Self::Enrich, Self::Tester, Self::Implement, Self::Review];
 
     /// Its name, its built-in instructions, and what it has to leave in `ORBI_OUT`.
     pub(super) fn texts(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Self::Enrich => texts!("enrich"),
+            Self::Tester => texts!("tester"),
             Self::Implement => texts!("implement"),
             Self::Review => texts!("review"),
         }
@@ -38,6 +40,7 @@ impl Role {
     pub fn step(self, harness: &Harness) -> Option<&Step> {
         match self {
             Self::Enrich => harness.enrich.as_ref(),
+            Self::Tester => harness.tester.as_ref().filter(|_| harness.guard),
             Self::Implement => Some(&harness.implement),
             Self::Review => harness.review.as_ref(),
         }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::gateway::Tokens;
 pub use crate::config::Budget;
+use crate::guard::ClassCounts;
 
 pub const RECORD_VERSION: u32 = 1;
 
@@ -35,6 +36,8 @@ pub struct Record {
     pub review: Option<Verdict>,
     /// What stood against the final tree, and the reviewer's remarks on it.
     pub findings: Vec<Finding>,
+    /// Null if the run had no guard.
+    pub guard: Option<GuardRecord>,
     /// How many times the implementer ran, in the attempt that was kept.
     pub rounds: u32,
     pub stop: Stop,
@@ -190,6 +193,22 @@ impl Stop {
     pub fn is_void(self) -> bool {
         matches!(self, Self::Provider | Self::Runner)
     }
+}
+
+/// The guard of a run, and what it found on the final tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GuardRecord {
+    /// The name of the folder with the guard, among the record's files.
+    pub folder: String,
+    /// SHA-256, of the files in that folder.
+    pub digest: String,
+    /// It was there before the run, so no tester wrote it.
+    pub reused: bool,
+    /// Gives the inputs of `classes` again. Null if the final tree was not compared.
+    pub seed: Option<u32>,
+    pub classes: Vec<ClassCounts>,
+    /// By class, the oracle that the reviewer believes on disputed inputs.
+    pub believes: BTreeMap<String, String>,
 }
 
 /// What all sessions of one role spent.

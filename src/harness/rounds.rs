@@ -1,17 +1,18 @@
-//! The loop: enrich, then rounds of implement, verify and review. It knows of no task and no hidden test.
+//! The loop: enrich and tester, then rounds of implement, verify, guard and review. It knows of no hidden test.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::guarding::TesterRounds;
 use super::record::{Finding, Severity, Stop, Verdict};
-use super::review::Review;
 use super::session::{Halt, Shift, Turn};
+use super::tester::Accepted;
 use super::{Crew, Journal, Material, Role, vote};
+use crate::config::Guard;
 use crate::git::Tree;
 use crate::grade::{Breakage, Desk, Workshop};
-use crate::process::blocking;
-
-/// A reviewer that leaves no verdict is told why, and asked once more.
-const REVIEW_TRIES: usize = 2;
+use crate::guard::GuardResult;
 
 /// What a crew is asked to do.
 pub struct Job<'a> {
@@ -30,6 +31,12 @@ pub struct Work {
     /// On this very tree.
     pub review: Option<Verdict>,
     pub findings: Vec<Finding>,
+    /// A job that starts with one needs no tester, if it holds on the base.
+    pub guard: Option<Guard>,
+    /// The guard's table, on this very tree.
+    pub guard_result: Option<GuardResult>,
+    /// By class, the oracle that the reviewer believes on disputed inputs.
+    pub believes: BTreeMap<String, String>,
     pub rounds: u32,
     /// Only [`Stop::Done`] says that every gate passed.
     pub stop: Stop,
@@ -39,12 +46,30 @@ pub struct Work {
 
 impl Work {
     pub fn on(tree: Tree) -> Self {
-        Self { tree, plan: None, review: None, findings: Vec::new(), rounds: 0, stop: Stop::Runner, reason: None }
+        Self {
+            tree,
+            plan: None,
+            review: None,
+            findings: Vec::new(),
+            guard: None,
+            guard_result: None,
+            believes: BTreeMap::new(),
+            rounds: 0,
+            stop: Stop::Runner,
+            reason: None,
+        }
     }
 
     fn halted(self, Halt { stop, reason }: Halt) -> Self {
         Self { stop, reason: Some(reason), ..self }
     }
+}
+
+/// What every attempt starts from.
+struct Brief {
+    work: Work,
+    material: Material,
+    tester_rounds: TesterRounds,
 }
 
 impl Crew {
@@ -60,9 +85,10 @@ impl Crew {
     ) -> Result<Work> {
         journal.note_start(job.workshop).await?;
         let shift = Shift::new(self, job, journal);
-        let work = match shift.enrich().await? {
-            Ok(analysis) => shift.attempts(&shift.material(&analysis), &on_round).await?,
-            Err(halt) => job.start.clone().halted(halt),
+        let start = Work { rounds: 0, guard: None, guard_result: None, believes: BTreeMap::new(), ..job.start.clone() };
+        let work = match shift.prepare(&start).await? {
+            Ok(brief) => shift.attempts(&brief, &on_round).await?,
+            Err(halt) => start.halted(halt),
         };
         journal.note_end(job.workshop, &work).await?;
         Ok(work)
@@ -70,6 +96,22 @@ impl Crew {
 }
 
 impl Shift<'_> {
+    async fn prepare(&self, start: &Work) -> Result<Result<Brief, Halt>> {
+        let material = match self.enrich().await? {
+            Ok(analysis) => self.material(&analysis),
+            Err(halt) => return Ok(Err(halt)),
+        };
+        let work = Work { stop: Stop::Rounds, reason: None, ..start.clone() };
+        if !self.crew.harness.guard {
+            return Ok(Ok(Brief { work, material, tester_rounds: 0..0 }));
+        }
+        Ok(self.accepted_guard().await?.map(|Accepted { guard, sessions }| {
+            // A guard that was there before costs no token.
+            let tester_rounds = if sessions == 0 { 0..0 } else { sessions + 1..self.crew.harness.tester_rounds() + 1 };
+            Brief { work: Work { guard: Some(guard), ..work }, material, tester_rounds }
+        }))
+    }
+
     /// The analysis, which is empty when the harness has no such step or its agent failed.
     async fn enrich(&self) -> Result<Result<String, Halt>> {
         let Job { workshop, start, .. } = self.job;
@@ -87,10 +129,10 @@ impl Shift<'_> {
         })
     }
 
-    async fn attempts(&self, material: &Material, on_round: &impl AsyncFn(&Work) -> Result<()>) -> Result<Work> {
+    async fn attempts(&self, brief: &Brief, on_round: &impl AsyncFn(&Work) -> Result<()>) -> Result<Work> {
         let mut attempts = Vec::new();
         for attempt in 1..=self.crew.harness.attempts.get() {
-            let work = self.attempt(attempt, material, on_round).await?;
+            let work = self.attempt(attempt, brief, on_round).await?;
             match work.stop {
                 // A vote among fewer would be another harness's.
                 stop if stop.is_void() => return Ok(work),
@@ -101,14 +143,9 @@ impl Shift<'_> {
         vote::winner(self.job.workshop, attempts)
     }
 
-    async fn attempt(
-        &self,
-        attempt: u32,
-        material: &Material,
-        on_round: &impl AsyncFn(&Work) -> Result<()>,
-    ) -> Result<Work> {
-        let workshop = self.job.workshop;
-        let mut work = Work { rounds: 0, stop: Stop::Rounds, reason: None, ..self.job.start.clone() };
+    async fn attempt(&self, attempt: u32, brief: &Brief, on_round: &impl AsyncFn(&Work) -> Result<()>) -> Result<Work> {
+        let (workshop, material) = (self.job.workshop, &brief.material);
+        let (mut work, mut tester_rounds) = (brief.work.clone(), brief.tester_rounds.clone());
         let mut kept: Option<Desk> = None;
         for round in 1..=self.crew.harness.rounds() {
             let turn = Turn { attempt, round };
@@ -124,7 +161,7 @@ impl Shift<'_> {
                 on_round(&work).await?;
             }
             if halt.is_none() {
-                halt = self.judge(turn, material, &mut work).await?;
+                halt = self.judge(turn, material, &mut tester_rounds, &mut work).await?;
             }
             if let Some(halt) = halt {
                 work = work.halted(halt);
@@ -153,12 +190,19 @@ impl Shift<'_> {
             .with_findings("Findings against the work so far; answer each one", &work.findings);
         let outcome = self.session(Role::Implement, turn, desk, &material).await?;
         let plan = self.output(&outcome, "plan.md").or(work.plan.take());
-        *work = Work { plan, rounds: turn.round, stop: Stop::Rounds, ..Work::on(desk.tree().await?) };
+        let guard = work.guard.take();
+        *work = Work { plan, guard, rounds: turn.round, stop: Stop::Rounds, ..Work::on(desk.tree().await?) };
         Ok(Halt::after(&outcome.ending))
     }
 
     /// Takes the tree through each gate. It stays at [`Stop::Rounds`] while it has findings for the implementer.
-    async fn judge(&self, turn: Turn, material: &Material, work: &mut Work) -> Result<Option<Halt>> {
+    async fn judge(
+        &self,
+        turn: Turn,
+        material: &Material,
+        tester_rounds: &mut TesterRounds,
+        work: &mut Work,
+    ) -> Result<Option<Halt>> {
         let finding = |Breakage { summary, log }| Finding {
             severity: Severity::Blocker,
             text: format!("{summary}\n{log}").trim_end().to_owned(),
@@ -166,6 +210,10 @@ impl Shift<'_> {
         work.findings = self.job.workshop.verify(work.tree).await?.into_iter().map(finding).collect();
         if !work.findings.is_empty() {
             return Ok(None);
+        }
+        let halt = self.guard(turn, tester_rounds, work).await?;
+        if halt.is_some() || !work.findings.is_empty() {
+            return Ok(halt);
         }
         if self.crew.harness.review.is_some()
             && let Some(halt) = self.review(turn, material, work).await?
@@ -178,39 +226,5 @@ impl Shift<'_> {
             Some(Verdict::Findings | Verdict::Invalid) => Stop::Rounds,
         };
         Ok(None)
-    }
-
-    async fn review(&self, turn: Turn, material: &Material, work: &mut Work) -> Result<Option<Halt>> {
-        let workshop = self.job.workshop;
-        let (store, base, tree) = (workshop.store.clone(), workshop.base.tree, work.tree);
-        let diff = blocking(move || store.patch(base, tree)).await?;
-        let diff = if diff.is_empty() { "No file was changed.".into() } else { String::from_utf8_lossy(&diff) };
-        let material = material
-            .clone()
-            .with_findings("Earlier findings, which the change has to answer", &self.job.start.findings)
-            .with("The author's plan", work.plan.as_deref().unwrap_or_default())
-            .with("The diff", &diff);
-        let mut fault = String::new();
-        for _ in 0..REVIEW_TRIES {
-            if let Some(halt) = self.spent_budget() {
-                return Ok(Some(halt));
-            }
-            let desk = workshop.open(tree).await?;
-            let material = material.clone().with("Why the last review of this change did not count", &fault);
-            let outcome = self.session(Role::Review, turn, &desk, &material).await?;
-            let review = Review::read(self.output(&outcome, "review.json").as_deref());
-            desk.close().await?;
-            fault = match (Halt::after(&outcome.ending), review) {
-                (None, Ok(Review { verdict, findings })) => {
-                    (work.review, work.findings) = (Some(verdict), findings);
-                    return Ok(None);
-                }
-                (None, Err(clause)) => format!("the reviewer {clause}"),
-                (Some(Halt { stop: Stop::Agent, reason }), _) => format!("the reviewer failed: {reason}"),
-                (halt, _) => return Ok(halt),
-            };
-            work.review = Some(Verdict::Invalid);
-        }
-        Ok(Some(Halt { stop: Stop::Agent, reason: fault }))
     }
 }

@@ -10,7 +10,7 @@ use super::record::{Kind, Outcome, Record, Voided};
 use super::results::{Results, Stored};
 use super::schedule::{History, Need, Slot};
 use super::{Crew, Job, Journal, Work};
-use crate::config::Grader;
+use crate::config::{Grader, Guard};
 use crate::git::Version;
 use crate::grade::{Attempted, Calibrated, Plan, ScoreOutcome, ScoreResult, TaskResult, Workshop};
 use crate::process::blocking;
@@ -21,6 +21,8 @@ pub struct Runs<'a> {
     pub repeats: u32,
     /// The checks of `config.yml`. A task's own may name hidden tests.
     pub checks: Option<&'a Grader>,
+    /// A task's runs use the one of its name, in place of a tester's.
+    pub guards: &'a [Guard],
     pub results: &'a Results,
     pub history: History,
     /// One for each loop that may be under way.
@@ -52,6 +54,7 @@ impl Runs<'_> {
                 Err(result) => return Ok((*result, Vec::new())),
             }
         }
+        let kept = self.guards.iter().find(|guard| guard.name == task.plan.task.name);
         let fill = async |Slot { crew, repeat, need }| {
             let record = match need {
                 Need::Nothing(stored) => stored.record,
@@ -59,7 +62,7 @@ impl Runs<'_> {
                 Need::Run(void) => {
                     let _seat = self.seats.acquire().await?;
                     let journal = self.begin(task.plan, crew, repeat, void)?;
-                    task.run(crew, workshop.as_ref().expect("it is made for any run"), journal).await?
+                    task.run(crew, workshop.as_ref().expect("it is made for any run"), kept, journal).await?
                 }
             };
             (self.on_record)(&record);
@@ -79,7 +82,7 @@ impl Runs<'_> {
         let Some(Stored { record: void, results }) = void else {
             return Ok(Journal::new(self.results.clone(), record));
         };
-        results.write(&Record { patch: None, transcripts: Vec::new(), ..void.clone() })?;
+        results.write(&Record { patch: None, guard: None, transcripts: Vec::new(), ..void.clone() })?;
         crate::sandbox::folders::remove(&results.files_of(&void)?)?;
         (record.id, record.voided) = (void.id, void.voided);
         record.voided.push(Voided { reason: void.reason, tokens: void.tokens, cost: void.cost });
@@ -88,8 +91,9 @@ impl Runs<'_> {
 }
 
 impl Graded<'_> {
-    async fn run(self, crew: &Crew, workshop: &Workshop, journal: Journal) -> Result<Record> {
-        let job = Job { workshop, issue: &self.plan.task.issue, start: Work::on(workshop.base.tree) };
+    async fn run(self, crew: &Crew, workshop: &Workshop, kept: Option<&Guard>, journal: Journal) -> Result<Record> {
+        let start = Work { guard: kept.cloned(), ..Work::on(workshop.base.tree) };
+        let job = Job { workshop, issue: &self.plan.task.issue, start };
         match crew.work(&job, &journal, async |_| Ok(())).await {
             Err(error) => journal.void(&error).await,
             Ok(work) if work.stop.is_void() => journal.close(|_| {}).await,

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -10,7 +11,9 @@ use anyhow::Result;
 use super::agent::{self, Ending, Meter, Outcome, Session};
 use super::record::Stop;
 use super::{Crew, Job, Journal, Material, Role};
+use crate::git::Tree;
 use crate::grade::Desk;
+use crate::process::blocking;
 
 /// For a plan, an analysis or a review.
 const LONGEST_OUTPUT: u64 = 1 << 20;
@@ -65,6 +68,13 @@ impl<'a> Shift<'a> {
             )
     }
 
+    /// What `tree` changes, for a prompt.
+    pub async fn diff(&self, tree: Tree) -> Result<String> {
+        let (store, base) = (self.job.workshop.store.clone(), self.job.workshop.base.tree);
+        let diff = blocking(move || store.patch(base, tree)).await?;
+        Ok(if diff.is_empty() { "No file was changed.".into() } else { String::from_utf8_lossy(&diff).into() })
+    }
+
     pub async fn session(&self, role: Role, turn: Turn, desk: &Desk<'_>, material: &Material) -> Result<Outcome> {
         let (Crew { harness, providers, .. }, workshop) = (self.crew, self.job.workshop);
         let step = role.step(harness).expect("only the harness's own roles are called");
@@ -102,11 +112,18 @@ impl<'a> Shift<'a> {
 
     /// The text of a plain file that the agent left in `ORBI_OUT`. A link there could lead to any file of the machine.
     pub fn output(&self, outcome: &Outcome, name: &str) -> Option<String> {
-        let path = outcome.out.join(name);
-        let is_plain = outcome.out.symlink_metadata().ok()?.is_dir() && path.symlink_metadata().ok()?.is_file();
+        let path = outcome.plain_out()?.join(name);
+        let is_plain = path.symlink_metadata().ok()?.is_file();
         let mut bytes = Vec::new();
         is_plain.then(|| File::open(path).ok())??.take(LONGEST_OUTPUT).read_to_end(&mut bytes).ok()?;
         Some(self.job.workshop.redact(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+}
+
+impl Outcome {
+    /// `ORBI_OUT`, unless the agent put something else in its place.
+    pub(super) fn plain_out(&self) -> Option<&Path> {
+        self.out.symlink_metadata().ok()?.is_dir().then_some(&self.out)
     }
 }
 

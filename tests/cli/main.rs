@@ -17,6 +17,7 @@ mod confinement;
 mod docs;
 mod existing;
 mod gateway;
+mod guarded;
 mod guards;
 mod hidden_files;
 mod init;
