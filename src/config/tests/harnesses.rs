@@ -88,3 +88,31 @@ fn each_mistake_is_reported_once_where_it_is() {
     ];
     assert_eq!((found, project.harnesses.len()), (expected.map(String::from).into(), 0));
 }
+
+#[test]
+fn a_guard_brings_a_tester_and_rounds_and_is_off_unless_switched_on() {
+    let files = [("on", "guard: true"), ("off", "parent: guarded\nguard: false"), ("brief", "parent: on\ntester: {rounds: 1}")];
+    let project = loaded(AGENT, &files).project;
+    let shape = |name| project.harness(name).map(|it| (it.guard, it.rounds(), it.tester_rounds())).unwrap();
+    let expected = [(false, 3, 3), (true, 3, 3), (true, 3, 3), (false, 3, 3), (true, 3, 1)];
+    assert_eq!(["reviewed", "guarded", "on", "off", "brief"].map(shape), expected);
+    assert_eq!(project.harness("on").unwrap().tester.unwrap().prompt, None);
+}
+
+#[test]
+fn the_example_harnesses_load_and_differ_only_in_their_prompts() {
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    let mut files = Memory::default().with(".orbi/config.yml", b"agent: {agent: pi, model: deepseek/small}");
+    for file in walkdir::WalkDir::new(&examples).into_iter().map(Result::unwrap).filter(|it| it.path().is_file()) {
+        let path = format!(".orbi/{}", file.path().strip_prefix(&examples).unwrap().display());
+        files = files.with(&path, &std::fs::read(file.path()).unwrap());
+    }
+    let Loaded { project, mistakes, .. } = load(&files);
+    assert_eq!(render_mistakes(&mistakes), "");
+    let shape = |name| {
+        let Harness { guard, implement, review, .. } = project.harness(name).unwrap();
+        (guard, implement.prompt.is_some(), review.unwrap().prompt.is_some())
+    };
+    let expected = [(false, true, true), (false, true, true), (false, false, true)];
+    assert_eq!(["guard-in-prompt", "guard-gated", "guard-in-review"].map(shape), expected);
+}
