@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from timing import Bench, print_table, require, timed
+from timing import Bench, commit_all, print_table, require, timed
 
 INPUTS = 100_000
 CLASSES = 10
@@ -27,10 +27,7 @@ def write(path: Path, values: list[object], ascii_only: bool = True) -> None:
 
 def commit(repo: Path, tag: str, wrong_every: int) -> None:
     write(repo / "outputs.jsonl", [f"日本 {n}" if n % wrong_every else "wrong" for n in range(INPUTS)])
-    git = ["git", "-C", str(repo), "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
-    timed(*git, "add", "outputs.jsonl")
-    timed(*git, "commit", "--quiet", "--no-gpg-sign", "--message", tag)
-    timed(*git, "branch", tag)
+    commit_all(repo, tag)
 
 
 def build(repo: Path) -> None:

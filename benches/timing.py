@@ -43,6 +43,14 @@ def timed(*command: str | Path, exits: int = 0) -> tuple[float, str]:
     return seconds, done.stdout
 
 
+def commit_all(repo: Path, branch: str) -> None:
+    """Commits every file but `.orbi/`, and leaves a branch there."""
+    git = ["git", "-C", str(repo), "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    timed(*git, "add", "--", ".", ":!.orbi")
+    timed(*git, "commit", "--quiet", "--no-gpg-sign", "--message", branch)
+    timed(*git, "branch", branch)
+
+
 def require(what: str, found: object, expected: object) -> None:
     if found != expected:
         sys.exit(f"{what} is wrong\n  expected {expected}\n  found    {found}")

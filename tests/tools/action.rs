@@ -54,6 +54,18 @@ fn a_sound_grader_is_green_on_every_event() {
 }
 
 #[test]
+fn the_command_run_gives_passes_tokens_and_cost() {
+    let origin = project();
+    let agent = json!({"agent": "command", "run": "if [ $ORBI_REPEAT = 2 ]; then echo one two; else echo one; fi > words"});
+    origin.append(".orbi/config.yml", &format!("\nagent: {agent}\n")).commit_config();
+    let inputs = json!({"binary": BINARY, "command": "run", "args": "--harness plain -k 3 --unsealed"});
+    let job = GitHub::new().job("push", &origin, inputs).green();
+    assert_outputs(&job, json!({"runs": "3", "passes": "1", "void": "0", "tokens": "0", "cost": "0.0000"}));
+    assert!(job.outputs()["results"].as_str().unwrap().ends_with("/.orbi/results"));
+    assert_eq!(job.report()["runs"][1]["outcome"], "pass");
+}
+
+#[test]
 fn a_weak_grader_is_red_and_its_trials_are_kept() {
     let (github, origin) = (GitHub::new(), with_weak_grader());
     let job = github.job("pull_request", &origin, json!({"binary": BINARY})).red();

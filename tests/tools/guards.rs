@@ -12,7 +12,7 @@ fn source(name: &str) -> PathBuf {
 }
 
 /// The tags `base`, `bad` and `good`. Each passes the suite, and all but the base the example.
-fn project(name: &str, mode: Isolation) -> Repo {
+pub fn project(name: &str, mode: Isolation) -> Repo {
     let repo = Repo::new(mode);
     for tag in ["base", "bad", "good"] {
         let folder = source(name).join(tag);

@@ -16,3 +16,4 @@ mod lfs;
 mod node;
 mod pull_request;
 mod pytest;
+mod runs;
