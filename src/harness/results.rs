@@ -78,6 +78,21 @@ impl Results {
         )
     }
 
+    /// Holds the record's folder of files until the result is dropped or this process dies. `None` if another process
+    /// holds it, or has written the record since this copy was read.
+    pub(super) fn claim(&self, record: &Record) -> Result<Option<fs::File>> {
+        let folder = self.files_of(record)?;
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        let claim = fs::File::open(folder)?;
+        // A file system without locks cannot tell, and runs must still resume there.
+        let is_held = matches!(claim.try_lock(), Err(fs::TryLockError::WouldBlock));
+        let is_newer = |extension| {
+            let json = fs::read(self.folder.join(format!("{}.{extension}", record.id))).unwrap_or_default();
+            serde_json::from_slice::<Record>(&json).is_ok_and(|stored| stored.updated > record.updated)
+        };
+        Ok((!is_held && ![RECORD, DRAFT].into_iter().any(is_newer)).then_some(claim))
+    }
+
     pub fn attach(&self, record: &Record, name: &str, content: &[u8]) -> Result<()> {
         self.create()?;
         fs::create_dir_all(self.files_of(record)?)?;

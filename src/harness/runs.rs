@@ -61,7 +61,7 @@ impl Runs<'_> {
                 Need::Grade(stored) => task.regrade(stored).await?,
                 Need::Run(void) => {
                     let _seat = self.seats.acquire().await?;
-                    let journal = self.begin(task.plan, crew, repeat, void)?;
+                    let (journal, _claim) = self.begin(task.plan, crew, repeat, void)?;
                     task.run(crew, workshop.as_ref().expect("it is made for any run"), kept, journal).await?
                 }
             };
@@ -73,20 +73,31 @@ impl Runs<'_> {
     }
 
     /// A run leaves one record, so a new try takes the place of a `void` one and keeps what that spent.
-    fn begin(&self, plan: &Plan, crew: &Crew, repeat: u32, void: Option<Stored>) -> Result<Journal> {
+    fn begin(
+        &self,
+        plan: &Plan,
+        crew: &Crew,
+        repeat: u32,
+        void: Option<Stored>,
+    ) -> Result<(Journal, Option<fs::File>)> {
         let mut record = crew.record(Kind::Run, &plan.task.name, repeat);
         record.set = plan.task.set.clone();
         record.repo = plan.task.repo.as_ref().map(|repo| repo.value.clone());
         record.digests.task = plan.task_digest().to_string();
         record.digests.grader = Some(plan.grader_digest().to_string());
-        let Some(Stored { record: void, results }) = void else {
-            return Ok(Journal::new(self.results.clone(), record));
+        // The draft of a run that another orbi is making looks void too.
+        let claim = void.as_ref().map(|void| void.results.claim(&void.record)).transpose()?.flatten();
+        let Some(Stored { record: void, results }) = void.filter(|_| claim.is_some()) else {
+            let claim = self.results.claim(&record)?;
+            return Ok((Journal::new(self.results.clone(), record), claim));
         };
         results.write(&Record { patch: None, guard: None, transcripts: Vec::new(), ..void.clone() })?;
-        crate::sandbox::folders::remove(&results.files_of(&void)?)?;
+        for file in fs::read_dir(results.files_of(&void)?)? {
+            crate::sandbox::folders::remove(&file?.path())?;
+        }
         (record.id, record.voided) = (void.id, void.voided);
         record.voided.push(Voided { reason: void.reason, tokens: void.tokens, cost: void.cost });
-        Ok(Journal::new(results, record))
+        Ok((Journal::new(results, record), claim))
     }
 }
 

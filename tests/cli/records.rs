@@ -93,6 +93,21 @@ fn after_a_kill_the_run_that_was_cut_off_is_made_again() {
 }
 
 #[test]
+fn a_run_that_another_orbi_is_making_is_left_to_it() {
+    let (repo, server) = (sample(), Server::start());
+    let wait = format!("if {}; then echo >&3; read <&3 || touch slow; else {FIX}; fi", server.connect());
+    repo.harness("h", &format!("implement: {}", json!({"agent": "command", "run": wait, "network": true})));
+    let mut first = repo.run_harness("h").command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let connection = server.greeted();
+    drop(server);
+    let second = repo.run_once();
+    drop(connection);
+    assert!(first.wait().unwrap().success());
+    assert_eq!((&second["voided"], repo.stored_records().len()), (&json!([]), 2));
+    assert!(repo.file_of(&second, "patch.diff").contains("+pass old; pass new"));
+}
+
+#[test]
 fn after_a_kill_during_scoring_the_work_is_only_graded() {
     let (repo, server) = (sample(), Server::start());
     let check = format!("if [ -e mine ] && {}; then echo >&3; sleep 1000; fi; bash tests/run.sh", server.connect());

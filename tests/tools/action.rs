@@ -56,7 +56,8 @@ fn a_sound_grader_is_green_on_every_event() {
 #[test]
 fn the_command_run_gives_passes_tokens_and_cost() {
     let origin = project();
-    let agent = json!({"agent": "command", "run": "if [ $ORBI_REPEAT = 2 ]; then echo one two; else echo one; fi > words"});
+    let agent =
+        json!({"agent": "command", "run": "if [ $ORBI_REPEAT = 2 ]; then echo one two; else echo one; fi > words"});
     origin.append(".orbi/config.yml", &format!("\nagent: {agent}\n")).commit_config();
     let inputs = json!({"binary": BINARY, "command": "run", "args": "--harness plain -k 3 --unsealed"});
     let job = GitHub::new().job("push", &origin, inputs).green();

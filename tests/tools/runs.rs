@@ -45,10 +45,15 @@ fn a_testers_guard_turns_a_fix_that_leaks_a_password_into_one_that_does_not() {
         tester += &format!("\ncat > {name} <<'END'\n{}END", repo.read(&format!(".orbi/guards/redaction/{name}")));
     }
     let (bad, good) = (applying(&repo, "base", "bad"), applying(&repo, "bad", "good"));
-    let implement = format!(r#"if grep -q 'regressed in trailing-backslash-n' "$ORBI_PROMPT"; then {good} else {bad} fi"#);
+    let implement =
+        format!(r#"if grep -q 'regressed in trailing-backslash-n' "$ORBI_PROMPT"; then {good} else {bad} fi"#);
     for (guard, expected) in [(false, json!(["pass", 1, "fail"])), (true, json!(["pass", 2, "pass"]))] {
         let [tester, implement, review] = [tester.as_str(), &implement, APPROVE].map(command);
-        let run = only_run(&repo, "leak", &json!({"guard": guard, "tester": tester, "implement": implement, "review": review}));
+        let run = only_run(
+            &repo,
+            "leak",
+            &json!({"guard": guard, "tester": tester, "implement": implement, "review": review}),
+        );
         assert_eq!(json!([run["review"], run["rounds"], run["outcome"]]), expected, "{run}");
     }
 }

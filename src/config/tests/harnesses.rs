@@ -91,7 +91,8 @@ fn each_mistake_is_reported_once_where_it_is() {
 
 #[test]
 fn a_guard_brings_a_tester_and_rounds_and_is_off_unless_switched_on() {
-    let files = [("on", "guard: true"), ("off", "parent: guarded\nguard: false"), ("brief", "parent: on\ntester: {rounds: 1}")];
+    let files =
+        [("on", "guard: true"), ("off", "parent: guarded\nguard: false"), ("brief", "parent: on\ntester: {rounds: 1}")];
     let project = loaded(AGENT, &files).project;
     let shape = |name| project.harness(name).map(|it| (it.guard, it.rounds(), it.tester_rounds())).unwrap();
     let expected = [(false, 3, 3), (true, 3, 3), (true, 3, 3), (false, 3, 3), (true, 3, 1)];
