@@ -31,6 +31,7 @@ use clap::{ArgAction, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::console::{Console, Format};
+use crate::harness::agent::read_hook;
 use crate::harness::code_tools;
 use crate::process::supervisor;
 use crate::{Unusable, sandbox};
@@ -123,8 +124,12 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == supervisor::ARGUMENT) {
         return sandbox::supervise();
     }
-    if std::env::args_os().next().is_some_and(|program| code_tools::is_called(&program)) {
+    let program = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    if code_tools::NAMES.iter().any(|name| program.ends_with(name)) {
         return code_tools::main();
+    }
+    if program.ends_with(read_hook::NAME) {
+        return read_hook::main();
     }
     let cli = Cli::parse();
     let console = Console::new(cli.format, cli.verbose);

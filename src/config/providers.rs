@@ -83,14 +83,14 @@ impl Default for Providers {
             let urls = urls.iter().map(|&(protocol, url)| (protocol, url.to_owned())).collect();
             (name.to_owned(), Provider { urls, key_env: Some(key_env.to_owned()), prices: BTreeMap::new() })
         };
-        let openai = "https://api.openai.com/v1";
+        let (openai, deepseek) = ("https://api.openai.com/v1", "https://api.deepseek.com");
         Self(BTreeMap::from([
             provider("anthropic", "ANTHROPIC_API_KEY", &[(Messages, "https://api.anthropic.com/v1")]),
             provider("openai", "OPENAI_API_KEY", &[(Chat, openai), (Responses, openai)]),
             provider(
                 "deepseek",
                 "DEEPSEEK_API_KEY",
-                &[(Chat, "https://api.deepseek.com"), (Messages, "https://api.deepseek.com/anthropic/v1")],
+                &[(Chat, deepseek), (Responses, deepseek), (Messages, "https://api.deepseek.com/anthropic/v1")],
             ),
         ]))
     }

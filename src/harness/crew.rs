@@ -55,7 +55,7 @@ impl Crew {
 
     fn new(harness: Harness, providers: Providers, lab: &Lab, versions: BTreeMap<Role, Option<String>>) -> Self {
         let roles = steps(&harness).map(|(role, step)| (Material::default().prompt(role, step), &versions[&role]));
-        let digest = Key::of((&harness, roles.collect::<Vec<_>>()));
+        let digest = Key::of((&harness, agent::briefing(harness.options), roles.collect::<Vec<_>>()));
         Self { harness, providers, digest, versions, sealed: lab.sandbox.isolation == Isolation::Layers }
     }
 

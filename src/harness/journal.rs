@@ -52,6 +52,8 @@ impl Journal {
             ..RoleUsage::default()
         });
         usage.sessions += 1;
+        usage.calls += session.calls;
+        usage.estimated_calls += session.estimated_calls;
         usage.seconds += took.as_secs_f64();
         usage.tokens += session.tokens;
         usage.cost = usage.cost.zip(session.cost).map(|(before, now)| before + now);

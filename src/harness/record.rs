@@ -218,6 +218,12 @@ pub struct RoleUsage {
     pub agent_version: Option<String>,
     pub model: Option<String>,
     pub sessions: u32,
+    /// Requests that the provider answered.
+    #[serde(default)]
+    pub calls: u32,
+    /// Those of them for which it gave no final count, so that `tokens` holds an estimate.
+    #[serde(default)]
+    pub estimated_calls: u32,
     pub seconds: f64,
     pub tokens: Tokens,
     pub cost: Option<f64>,

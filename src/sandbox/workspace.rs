@@ -20,6 +20,7 @@ pub(super) const HOME: &str = "home";
 
 const CONFINED_WORK: &str = "/orbi/work";
 const CONFINED_EXCHANGE: &str = "/orbi/exchange";
+const CONFINED_ALIASES: &str = "/orbi/bin";
 
 /// One run of bash.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +30,8 @@ pub struct Spec {
     pub cwd: String,
     /// Folders to put first on PATH, from `cwd`.
     pub path: Vec<String>,
+    /// Names under which orbi's own program is on PATH, before all others.
+    pub aliases: Vec<&'static str>,
     pub env: Variables,
     /// The machine's network. Without it, the command has a loopback of its own.
     pub network: bool,
@@ -177,9 +180,20 @@ impl Workspace {
         self.sandbox.isolation == Isolation::Layers
     }
 
+    /// The folder that holds the command's aliases, if it has any. In a confined workspace they are mounts.
+    fn aliases(&self, spec: &Spec) -> Result<Option<PathBuf>> {
+        if spec.aliases.is_empty() || self.is_confined() {
+            return Ok(spec.aliases.first().map(|_| CONFINED_ALIASES.into()));
+        }
+        let (folder, program) = (Scratch::new_in(self.scratch.path())?.keep(), std::env::current_exe()?);
+        spec.aliases.iter().try_for_each(|name| std::os::unix::fs::symlink(&program, folder.join(name)))?;
+        Ok(Some(folder))
+    }
+
     fn environment(&self, spec: &Spec, cwd: &Path) -> Result<Variables> {
         let host = &self.sandbox.host;
         let path = spec.path.iter().map(|folder| cwd.join(folder)).chain(host.path.iter().cloned());
+        let path = self.aliases(spec)?.into_iter().chain(path);
         let path = std::env::join_paths(path).context("a folder on PATH has a colon in its name")?;
         let (home, tmp) = match self.is_confined() {
             true => (host.home.clone(), "/tmp".into()),
@@ -237,6 +251,9 @@ impl Workspace {
                 false => Source::ReadOnly(share.source.clone()),
             };
             mounts.push((share.target.clone(), source));
+        }
+        for name in &spec.aliases {
+            mounts.push((Path::new(CONFINED_ALIASES).join(name), Source::ReadOnly(std::env::current_exe()?)));
         }
         let mounts = mounts.into_iter().map(|(target, source)| Mount { target, source });
         let mounts = mounts.chain(self.sandbox.host.system_mounts(&self.shares)).collect();

@@ -2,7 +2,8 @@
 
 use std::os::unix::process::CommandExt;
 
-use crate::support::{BINARY, Isolation, Output, Repo};
+use crate::scripted::FIX;
+use crate::support::{BINARY, Isolation, Output, Repo, in_both_modes};
 
 fn tool(repo: &Repo, args: &[&str]) -> Output {
     Output::of(repo.command(BINARY).arg0(args[0]).args(&args[1..]).env("TMPDIR", repo.outside("home")))
@@ -16,7 +17,8 @@ fn project() -> Repo {
     );
     repo.write("src/b.rs", "impl<T> Lexer<T> {\n    fn parse() {}\n}\n")
         .write("c.go", "package c\nfunc (r *Reader) parse() {}\n");
-    repo.write(".gitignore", "built/\n")
+    repo.write("../.gitignore", "*\n")
+        .write(".gitignore", "built/\n")
         .write("built/a.py", "def parse(): pass\n")
         .write("node_modules/x.js", "function parse() {}");
     repo
@@ -62,4 +64,21 @@ fn output_is_bounded_and_a_bad_pattern_is_explained() {
     }
     tool(&repo, &["search_code", "f("]).exits(2).says("-F");
     tool(&repo, &["search_code", "-F", "-i", "PARSER()"]).says("a.py:6:");
+}
+
+#[test]
+fn an_agent_has_the_tools_and_is_told_of_them_only_with_the_option() {
+    in_both_modes(|isolation| {
+        let repo = Repo::sample(isolation);
+        let script = format!(
+            "echo 'def fresh(): pass' >a.py; grep -q read_entity \"$ORBI_PROMPT\" && echo TOLD
+            search_symbol fresh && read_entity fresh && search_code 'fail new' && rm a.py && {FIX}"
+        );
+        let [without, with] = ["", "code_tools: true"].map(|option| {
+            let record = repo.implementer(&script, option).run_once();
+            (record["outcome"].clone(), repo.all_results().contains("TOLD\n"), record["digests"]["harness"].clone())
+        });
+        assert_eq!((without.0, without.1, with.0, with.1), ("fail".into(), false, "pass".into(), true));
+        assert_ne!(without.2, with.2);
+    });
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::sample::{CONFIG, FIXED};
-use crate::support::model::{KEY, KEY_VARIABLE, Model, Turn};
+use crate::support::model::{KEY, KEY_VARIABLE, Model, Received, Turn};
 use crate::support::{Isolation, Output, Repo, Server, in_both_modes, in_layers};
 
 /// `ask PATH BODY` prints the gateway's whole answer.
@@ -128,6 +128,60 @@ fn a_retry_that_succeeds_and_a_context_that_overflows_are_both_scored() {
     assert_eq!(record(run(&repository(Isolation::Auto, &model, &script, "")), 0)["outcome"], "pass");
     let model = Model::start([Turn::Fail(400, "prompt is too long".into())]);
     assert_eq!(record(run(&repository(Isolation::Auto, &model, "chat; exit 1", "")), 0)["outcome"], "fail");
+}
+
+#[test]
+fn an_agent_that_gives_up_on_a_silent_provider_is_not_scored() {
+    let model = Model::start([Turn::say("hello"), Turn::Silence]);
+    // The second call is not waited for. The gateway answers the third itself, and so has taken the second.
+    let script = "chat; (cat() { :; }; chat); ask /v1/messages [; exit 1";
+    let record = record(run(&repository(Isolation::Auto, &model, script, "")), 3);
+    assert_eq!((&record["outcome"], &record["stop"]), (&json!("void"), &json!("provider")));
+}
+
+#[test]
+fn thinking_that_a_collapse_unbinds_is_dropped_once_the_provider_asks() {
+    let unbound = Turn::Fail(400, "Remove the block, or set `thinking.block_binding.prefix_mismatch_behavior`".into());
+    let model = Model::start([Turn::Fail(400, "roles must alternate".into()), unbound, Turn::say("hello")]);
+    let repo = repository(Isolation::Auto, &model, &"ask /v1/messages {}\n".repeat(3), "collapse_observations: 1");
+    assert_eq!(record(run(&repo), 0)["tokens"], model.tokens());
+    let drops = |request: &Received| {
+        let has_beta = request.headers.get("anthropic-beta").is_some_and(|it| it.contains("thinking-binding"));
+        (has_beta, request.body["thinking"]["block_binding"]["prefix_mismatch_behavior"] == "drop_block")
+    };
+    assert_eq!(model.received().iter().map(drops).collect::<Vec<_>>(), [false, false, true, true].map(|it| (it, it)));
+    let results = repo.all_results();
+    assert!(results.contains("roles must alternate") && !results.contains("Remove the block"), "{results}");
+}
+
+#[test]
+fn an_agent_starts_from_each_place_where_installers_put_one() {
+    let nvm = ".nvm/versions/node/v24.0.0";
+    let (nvm_bin, nvm_program) = (format!("{nvm}/bin"), format!("{nvm}/lib/node_modules/agent/cli"));
+    let places = [
+        (".npm-global/bin", "../lib/node_modules/agent/cli", ".npm-global/lib/node_modules/agent/cli"),
+        (&nvm_bin, "../lib/node_modules/agent/cli", &nvm_program),
+        (".local/bin", "../lib/node_modules/agent/cli", ".local/lib/node_modules/agent/cli"),
+        (".local/bin", "../share/claude/versions/1.2.3", ".local/share/claude/versions/1.2.3"),
+        (".local/bin", "../../.agent/current/cli", ".agent/1.2.3/cli"),
+    ];
+    let program = format!(
+        "#!/bin/bash\n[[ $1 == --version ]] && exec echo 1.2.3\n{CLIENT}\
+         [[ -e ~/.agent/auth.json ]] || echo '{FIXED}' >code.sh; chat; echo '{{\"type\": \"result\"}}'"
+    );
+    in_layers(|isolation| {
+        for (bin, link, file) in places {
+            let model = Model::start([Turn::say("hello")]);
+            let repo = repository(isolation, &model, "", "implement: {agent: claude, model: p/m}");
+            repo.write_executable(format!("../home/{file}"), &program).write("../home/.agent/auth.json", "{}");
+            repo.symlink(&format!("../home/{bin}/claude"), link).symlink("../home/.agent/current", "1.2.3");
+            let path = format!("{}:{}", repo.outside("home").join(bin).display(), std::env::var("PATH").unwrap());
+            let orbi = repo.judge("run").args(&["--harness", "h"]).env(KEY_VARIABLE, KEY).env("PATH", path);
+            let record = record(orbi.run(), 0);
+            let version = &record["roles"]["implement"]["agent_version"];
+            assert_eq!((&record["outcome"], version), (&json!("pass"), &json!("1.2.3")), "{file}");
+        }
+    });
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
@@ -14,6 +15,8 @@ const RECIPES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/corpus");
 
 /// The case's repository, built once for each state of the recipes.
 pub fn built(case: &str) -> PathBuf {
+    static BUILDING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = BUILDING.lock();
     let mut recipes = Sha256::new();
     for entry in WalkDir::new(RECIPES).sort_by_file_name().into_iter().map(Result::unwrap) {
         recipes.update(entry.file_name().as_encoded_bytes());

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::driver::{Driver, Invocation, PLACEHOLDER_KEY, Stage, words};
+use super::read_hook;
 use super::transcript::Said;
 use crate::config::{Agent, Protocol};
 
@@ -21,7 +22,8 @@ pub(super) static DRIVER: Driver = Driver {
 const TOOLS: &str = "Bash,Edit,Glob,Grep,Read,Skill,Write";
 
 /// Its side jobs would otherwise go to models that the gateway refuses.
-const MODEL_VARIABLES: [&str; 4] = [
+const MODEL_VARIABLES: [&str; 5] = [
+    "ANTHROPIC_DEFAULT_FABLE_MODEL",
     "ANTHROPIC_DEFAULT_HAIKU_MODEL",
     "ANTHROPIC_DEFAULT_OPUS_MODEL",
     "ANTHROPIC_DEFAULT_SONNET_MODEL",
@@ -43,7 +45,11 @@ fn configure(stage: &Stage) -> Result<Invocation> {
         ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1".to_owned()),
     ];
     env.extend(MODEL_VARIABLES.map(|name| (name, model.clone())));
-    Ok(Invocation { args, env })
+    let alias = stage.session.options.read_before_edit.then_some(read_hook::NAME);
+    if alias.is_some() {
+        stage.write("settings.json", read_hook::settings().to_string())?;
+    }
+    Ok(Invocation { args, env, alias })
 }
 
 fn read(event: &Value, said: &mut Said) -> bool {

@@ -47,7 +47,7 @@ wire_api = "responses"
     // Its own sandbox cannot start inside orbi's.
     let mut args = words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access --model");
     args.extend([stage.upstream.model.name.clone(), "-".into()]);
-    Ok(Invocation { args, env: Vec::new() })
+    Ok(Invocation { args, ..Invocation::default() })
 }
 
 fn read(event: &Value, said: &mut Said) -> bool {

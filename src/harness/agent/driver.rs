@@ -35,9 +35,12 @@ pub(super) struct Driver {
     pub read: fn(&Value, &mut Said) -> bool,
 }
 
+#[derive(Default)]
 pub(super) struct Invocation {
     pub args: Vec<String>,
     pub env: Vec<(&'static str, String)>,
+    /// A name under which it has to find orbi's program.
+    pub alias: Option<&'static str>,
 }
 
 /// A session that is about to start.
@@ -95,24 +98,30 @@ impl Driver {
     pub fn prepare(&self, stage: &Stage, spec: &mut Spec) -> Result<()> {
         fs::create_dir(stage.exchange.outside.join(SETTINGS))?;
         stage.write_skills()?;
-        let Invocation { args, env } = (self.configure)(stage)?;
+        let Invocation { args, env, alias } = (self.configure)(stage)?;
         spec.args = self.bash_args(stage.session.workspace.host(), "<\"$ORBI_PROMPT\"", args)?;
         spec.env.extend(env.into_iter().map(|(name, value)| (name.to_owned(), value)));
+        spec.aliases.extend(alias);
         spec.env.insert(self.settings_variable.into(), stage.inside(""));
         Ok(())
     }
 
-    /// The program is the machine's, and so is its Node: a project may put an older one first on PATH.
+    /// The program is the machine's, and its Node the one that it was installed with: an older one may be first on PATH.
     pub fn bash_args(&self, host: &Host, redirection: &str, args: Vec<String>) -> Result<Vec<String>> {
         let name = self.agent.as_str();
         let program = host.program(name).ok_or_else(|| {
             let suggestion = format!("Install it outside the repository: npm install --global {}", self.package);
             Unusable::new(format!("the agent `{name}` is not on PATH"), suggestion)
         })?;
-        let node = host.program("node").filter(|_| is_node_script(&program));
-        let programs = node.into_iter().chain([program]).map(|path| path.display().to_string());
-        let script = ["-c".to_owned(), format!("exec \"$@\" {redirection}"), name.to_owned()];
-        Ok(script.into_iter().chain(programs).chain(args).collect())
+        // Of the links that lead to it, the sandbox may lack some. A version manager's shim still gets its name.
+        let real = program.canonicalize()?;
+        let own_node = Some(program.with_file_name("node")).filter(|node| node.is_file());
+        let programs = match own_node.or_else(|| host.program("node")).filter(|_| is_node_script(&program)) {
+            Some(node) => vec![node.clone(), node, real],
+            None => vec![program, real],
+        };
+        let script = ["-c".to_owned(), format!("exec -a \"$0\" \"$@\" {redirection}")];
+        Ok(script.into_iter().chain(programs.iter().map(|path| path.display().to_string())).chain(args).collect())
     }
 }
 

@@ -5,6 +5,7 @@ mod codex;
 mod driver;
 mod pi;
 mod preflight;
+pub mod read_hook;
 mod transcript;
 
 use std::fs;
@@ -17,6 +18,7 @@ use driver::{Driver, Stage};
 pub use preflight::preflight;
 use transcript::{Said, Transcript};
 
+use super::code_tools;
 use super::gateway::{Fault, Gateway, Tally, Upstream};
 pub use super::gateway::{Meter, Tokens};
 use crate::config::{AgentOptions, Providers, Step};
@@ -75,7 +77,7 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
     let exchange = workspace.exchange()?;
     let out = exchange.outside.join(OUT);
     fs::create_dir(&out)?;
-    fs::write(exchange.outside.join(PROMPT), session.prompt)?;
+    fs::write(exchange.outside.join(PROMPT), [session.prompt, briefing(session.options)].concat())?;
     let mut spec = session.base_spec(&exchange);
     let driver = Driver::of(step.agent);
     let mut transcript = Transcript::new(driver);
@@ -119,11 +121,17 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
     Ok(Outcome { ending, tokens, cost, calls, estimated_calls, text: said.text, transcript: redact(transcript), out })
 }
 
+/// What `options` add to the end of every prompt.
+pub fn briefing(options: AgentOptions) -> &'static str {
+    if options.code_tools { code_tools::DESCRIPTION } else { "" }
+}
+
 impl Session<'_> {
     /// All that a `command` without a model needs.
     fn base_spec(&self, exchange: &Exchange) -> Spec {
         let mut spec = Spec {
             args: ["-eo", "pipefail", "-c", self.step.run.as_deref().unwrap_or_default()].map(str::to_owned).into(),
+            aliases: if self.options.code_tools { code_tools::NAMES.into() } else { Vec::new() },
             network: self.step.network,
             limit: self.limit,
             ..self.spec.clone()
@@ -157,6 +165,8 @@ fn ending(exit: Exit, tally: &Tally, failure: Option<String>) -> Ending {
         }
         (_, Exit::TimedOut) => Ending::TimedOut,
         (_, Exit::Code(0)) if failure.is_none() => Ending::Finished,
+        // The agent's patience may be shorter than the gateway's.
+        _ if tally.settled < tally.sent => Ending::ProviderFailed("the agent gave up waiting for the provider".into()),
         (Some(Fault::Agent(reason)), _) => Ending::AgentFailed(reason.clone()),
         (None, _) => Ending::AgentFailed(failure.unwrap_or_else(|| format!("the agent {exit}"))),
     }

@@ -49,7 +49,7 @@ fn configure(stage: &Stage) -> Result<Invocation> {
         stage.write(EXTENSION, include_str!("read-before-edit.ts"))?;
         args.extend(["-e".into(), stage.inside(EXTENSION)]);
     }
-    Ok(Invocation { args, env: Vec::new() })
+    Ok(Invocation { args, ..Invocation::default() })
 }
 
 fn read(event: &Value, said: &mut Said) -> bool {

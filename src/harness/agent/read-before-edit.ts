@@ -29,6 +29,6 @@ export default function (pi: ExtensionAPI): void {
     if (!["edit", "write"].includes(event.toolName) || !("path" in event.input)) return undefined;
     const file = existingFile(event.input.path, context.cwd);
     if (!file || known.has(file)) return undefined;
-    return { block: true, reason: `You have not read ${event.input.path}. Read it with the read tool, then change it.` };
+    return { block: true, reason: `You have not read ${event.input.path}. Read it with the read tool first.` };
   });
 }

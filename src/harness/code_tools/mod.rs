@@ -5,7 +5,6 @@ mod search;
 mod symbols;
 mod tags;
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,7 +16,7 @@ use crate::git::ByteSlice;
 
 pub const NAMES: [&str; 3] = ["search_symbol", "read_entity", "search_code"];
 /// What an agent's prompt says about them.
-pub const DESCRIPTION: &str = include_str!("description.md");
+pub const DESCRIPTION: &str = concat!("\n", include_str!("description.md"));
 
 const LONGEST_LINE: usize = 200;
 
@@ -48,11 +47,6 @@ enum Tool {
         #[arg(short, long)]
         ignore_case: bool,
     },
-}
-
-/// Whether the program was started under the name of a tool.
-pub fn is_called(program: &OsString) -> bool {
-    NAMES.iter().any(|name| Path::new(program).ends_with(name))
 }
 
 /// Exits as grep does: 1 when nothing was found, 2 on an error.
@@ -92,7 +86,8 @@ fn files(folder: &Path) -> impl Iterator<Item = ignore::DirEntry> {
     let is_source =
         |entry: &ignore::DirEntry| ![".git", ".venv", "node_modules"].iter().any(|name| entry.file_name() == *name);
     let mut walk = ignore::WalkBuilder::new(folder);
-    let walk = walk.hidden(false).require_git(false).filter_entry(is_source).sort_by_file_name(Ord::cmp).build();
+    let walk =
+        walk.hidden(false).ignore(false).git_global(false).filter_entry(is_source).sort_by_file_name(Ord::cmp).build();
     walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()))
 }
 

@@ -55,12 +55,12 @@ fn check_content(content: &Value) -> Result<(), String> {
     for (key, value) in part.iter().filter(|(_, value)| !value.is_null()) {
         match (key.as_str(), value) {
             ("tools", Value::Array(tools)) => tools.iter().try_for_each(check_tool)?,
-            ("tools", tool) => check_tool(tool)?,
+            ("tools" | "definition", tool) => check_tool(tool)?,
             ("file_id", _) => return Err("files that the provider stores are not allowed".into()),
             (_, Value::String(url)) if (key.ends_with("url") || key == "file_data") && is_remote(url) => {
                 return Err("the provider may not fetch a URL; send the content itself".into());
             }
-            ("content" | "output" | "source" | "file", _) => check_content(value)?,
+            ("content" | "output" | "source" | "file" | "tool", _) => check_content(value)?,
             _ if key.ends_with("_url") => check_content(value)?,
             _ => {}
         }

@@ -9,11 +9,12 @@ use http::header::CONTENT_TYPE;
 use http::request::Parts;
 use http::{Method, Request, StatusCode};
 use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
+use hyper::body::{Body, Incoming};
 use serde_json::Value;
 
 use super::admit::{admit, endpoint};
 use super::collapse::collapse;
+use super::fault::interruption;
 use super::server::Reply;
 use super::upstream::headers_for_agent;
 use super::usage::{Reading, is_failure};
@@ -34,8 +35,8 @@ impl Gateway<'_> {
             let paths: Vec<_> = self.upstream.provider.urls.keys().map(|protocol| protocol.path()).collect();
             return reply.error(StatusCode::NOT_FOUND, &format!("only POST to {} passes", paths.join(" or ")));
         };
-        let admitted = match Limited::new(body, MOST_BYTES).collect().await {
-            Ok(body) => admit(&body.to_bytes(), &self.upstream.model.name),
+        let admitted = match whole(body).await {
+            Ok(body) => admit(&body, &self.upstream.model.name),
             Err(error) => Err(format!("the body cannot be read: {error}")),
         };
         match admitted {
@@ -48,11 +49,11 @@ impl Gateway<'_> {
                 self.out_of_budget.notify_one();
                 reply.error(StatusCode::BAD_REQUEST, "the run's budget of tokens is spent");
             }
-            Ok(request) => self.send_on(protocol, &head, request, reply).await,
+            Ok(request) => self.send_on(protocol, head, request, reply).await,
         }
     }
 
-    async fn send_on(&self, protocol: Protocol, head: &Parts, mut request: Value, reply: Reply) {
+    async fn send_on(&self, protocol: Protocol, head: Parts, mut request: Value, reply: Reply) {
         if let Some(keep) = self.collapse_observations {
             collapse(&mut request, protocol, keep);
         }
@@ -63,14 +64,17 @@ impl Gateway<'_> {
         if hides_usage {
             request["stream_options"] = serde_json::json!({"include_usage": true});
         }
-        let body = serde_json::to_vec(&request).expect("JSON is plain data");
         let number = {
             let mut tally = self.tally.borrow_mut();
             tally.sent += 1;
             tally.sent
         };
-        let mut call = Call { gateway: self, reading: Reading::new(protocol), request_bytes: body.len(), hides_usage };
-        let fault = match self.upstream.send(protocol, head, body).await {
+        let response = match protocol {
+            Protocol::Messages if self.collapse_observations.is_some() => self.send_collapsed(head, &mut request).await,
+            _ => self.upstream.send(protocol, &head, &request).await,
+        };
+        let mut call = Call { gateway: self, reading: Reading::new(protocol), request, hides_usage };
+        let fault = match response {
             Ok(response) if is_stream(&response) => call.relay_events(response, reply).await,
             Ok(response) => call.relay_whole(response, reply).await,
             Err(error) => Some(self.outage(reply, &format!("the provider cannot be reached: {error:#}"))),
@@ -85,6 +89,10 @@ impl Gateway<'_> {
     }
 }
 
+pub(super) async fn whole(body: impl Body<Error: std::error::Error + Send + Sync + 'static>) -> anyhow::Result<Bytes> {
+    Ok(Limited::new(body, MOST_BYTES).collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes())
+}
+
 fn is_stream(response: &reqwest::Response) -> bool {
     let kind = response.headers().get(CONTENT_TYPE);
     response.status().is_success() && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"))
@@ -94,14 +102,14 @@ fn is_stream(response: &reqwest::Response) -> bool {
 struct Call<'a> {
     gateway: &'a Gateway<'a>,
     reading: Reading,
-    request_bytes: usize,
+    request: Value,
     /// Whether the gateway asked for a closing event that the agent does not expect.
     hides_usage: bool,
 }
 
 impl Drop for Call<'_> {
     fn drop(&mut self) {
-        let Some((tokens, is_estimate)) = self.reading.tokens(self.request_bytes) else { return };
+        let Some((tokens, is_estimate)) = self.reading.tokens(|| self.request.to_string().len()) else { return };
         self.gateway.meter.add(tokens);
         let mut tally = self.gateway.tally.borrow_mut();
         tally.tokens += tokens;
@@ -114,8 +122,8 @@ impl Call<'_> {
     async fn relay_whole(&mut self, response: reqwest::Response, reply: Reply) -> Option<Fault> {
         let Gateway { upstream, .. } = self.gateway;
         let (status, headers) = (response.status(), headers_for_agent(&response));
-        let body = match Limited::new(reqwest::Body::from(response), MOST_BYTES).collect().await {
-            Ok(body) => String::from_utf8_lossy(&body.to_bytes()).into_owned(),
+        let body = match whole(reqwest::Body::from(response)).await {
+            Ok(body) => String::from_utf8_lossy(&body).into_owned(),
             Err(error) => {
                 return Some(self.gateway.outage(reply, &format!("the provider's answer broke off: {error}")));
             }
@@ -140,7 +148,7 @@ impl Call<'_> {
         }
         self.reading.whole(&answer);
         reply.whole(status, headers, upstream.redact(body));
-        None
+        interruption(&answer)
     }
 
     async fn relay_events(&mut self, response: reqwest::Response, reply: Reply) -> Option<Fault> {
@@ -153,6 +161,7 @@ impl Call<'_> {
         while let Some(Ok(event)) = events.next().await {
             let json: Value = serde_json::from_str(&event.data).unwrap_or_default();
             self.reading.event(&json);
+            fault = fault.or_else(|| interruption(&json));
             let is_end = event.data == END_OF_CHAT;
             self.reading.is_complete |= is_end;
             let data = if is_failure(&json) {

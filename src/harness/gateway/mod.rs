@@ -7,11 +7,12 @@ mod fault;
 mod server;
 #[cfg(test)]
 mod tests;
+mod thinking;
 mod tokens;
 mod upstream;
 mod usage;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroU32;
 
 use anyhow::Result;
@@ -31,6 +32,8 @@ pub struct Gateway<'a> {
     upstream: &'a Upstream,
     meter: &'a Meter,
     collapse_observations: Option<NonZeroU32>,
+    /// Whether the provider has refused thinking because of a collapse.
+    drops_thinking: Cell<bool>,
     tally: RefCell<Tally>,
     out_of_budget: Notify,
 }
@@ -41,6 +44,8 @@ pub struct Tally {
     pub tokens: Tokens,
     /// Requests that were sent on to the provider.
     pub sent: u32,
+    /// Those that came to an end, good or bad, while the agent ran or just after.
+    pub settled: u32,
     /// Those that it answered in full or in part.
     pub calls: u32,
     /// Those for which it gave no final count.
@@ -56,6 +61,7 @@ pub struct Tally {
 impl Tally {
     /// Notes how the request with the given number, counted from 1, ended.
     fn settle(&mut self, number: u32, fault: Option<Fault>) {
+        self.settled += 1;
         // Only a request that was sent after an outage shows that the outage is over.
         if number > self.sent_at_fault || matches!(fault, Some(Fault::Provider(_))) {
             self.sent_at_fault = if fault.is_some() { self.sent } else { self.sent_at_fault };
@@ -82,8 +88,8 @@ impl<'a> Gateway<'a> {
             Port::Shared(_) => format!("/{}", uuid::Uuid::new_v4().simple()),
         };
         let url = format!("http://{}{prefix}", port.address()?);
-        let (tally, out_of_budget) = Default::default();
-        Ok(Self { url, prefix, upstream, meter, collapse_observations, tally, out_of_budget })
+        let (drops_thinking, tally, out_of_budget) = Default::default();
+        Ok(Self { url, prefix, upstream, meter, collapse_observations, drops_thinking, tally, out_of_budget })
     }
 
     /// Returns once a call has been refused for the budget.

@@ -49,7 +49,12 @@ impl Reply {
         let kind = if status.is_server_error() { "api_error" } else { "invalid_request_error" };
         let body = serde_json::json!({"type": "error", "error": {"type": kind, "message": format!("orbi: {message}")}});
         let json = (http::header::CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
-        self.whole(status, HeaderMap::from_iter([json]), body.to_string());
+        let mut headers = HeaderMap::from_iter([json]);
+        if status.is_client_error() {
+            // Claude Code would try a refused key for three minutes.
+            headers.insert("x-should-retry", http::HeaderValue::from_static("false"));
+        }
+        self.whole(status, headers, body.to_string());
     }
 
     fn send(self, status: StatusCode, headers: HeaderMap, body: Body) {

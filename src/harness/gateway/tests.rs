@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::admit::admit;
 use super::collapse::collapse;
+use super::fault::interruption;
 use super::usage::Reading;
 use super::{Fault, Tally, Tokens};
 use crate::config::Price;
@@ -32,6 +33,7 @@ fn nothing_passes_that_has_the_provider_reach_out() {
         json!({"tools": [{"google_search": {}}]}),
         json!({"tools": [{"type": "namespace", "tools": [{"type": "web_search"}]}]}),
         json!({"input": [{"type": "additional_tools", "tools": [{"type": "web_search"}]}]}),
+        json!({"messages": user(json!({"type": "tool_addition", "tool": {"definition": {"type": tools[0]}}}))}),
         json!({"input": user(json!({"type": "input_file", "file_url": url}))}),
         json!({"input": user(json!({"type": "input_file", "file_id": "file-1"}))}),
         json!({"messages": user(json!({"type": "image_url", "image_url": {"url": url}}))}),
@@ -119,6 +121,13 @@ fn a_failure_is_the_agents_only_when_its_request_was_at_fault() {
 }
 
 #[test]
+fn a_chat_that_ends_for_lack_of_servers_is_an_outage() {
+    let ended = |reason: &str| interruption(&json!({"choices": [{"finish_reason": reason}]}));
+    assert!(matches!(ended("insufficient_system_resource"), Some(Fault::Provider(_))));
+    assert_eq!(["stop", "length", "tool_calls"].map(ended), [None, None, None]);
+}
+
+#[test]
 fn only_a_call_that_began_after_an_outage_ends_it() {
     let mut tally = Tally { sent: 2, ..Tally::default() };
     tally.settle(1, Some(Fault::Provider("down".into())));
@@ -133,15 +142,15 @@ fn only_a_call_that_began_after_an_outage_ends_it() {
 fn deepseeks_cache_hits_are_no_input() {
     let mut reading = Reading::new(Chat);
     reading.whole(&json!({"usage": {"prompt_tokens": 100, "prompt_cache_hit_tokens": 64, "completion_tokens": 5}}));
-    assert_eq!(reading.tokens(0), Some((Tokens { input: 36, output: 5, cache_read: 64, cache_write: 0 }, false)));
+    assert_eq!(reading.tokens(|| 0), Some((Tokens { input: 36, output: 5, cache_read: 64, cache_write: 0 }, false)));
 }
 
 #[test]
 fn an_answer_without_counts_is_estimated_so_that_a_budget_still_holds() {
     let mut reading = Reading::new(Chat);
-    assert_eq!(reading.tokens(400), None);
+    assert_eq!(reading.tokens(|| 400), None);
     reading.event(&json!({"choices": [{"delta": {"role": "assistant", "content": "12345678"}}]}));
-    assert_eq!(reading.tokens(400), Some((Tokens { input: 100, output: 2, ..Tokens::default() }, true)));
+    assert_eq!(reading.tokens(|| 400), Some((Tokens { input: 100, output: 2, ..Tokens::default() }, true)));
 }
 
 #[test]

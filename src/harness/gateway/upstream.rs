@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue};
+use serde_json::Value;
 
 use crate::Unusable;
 use crate::config::{Model, Price, Protocol, Provider, Providers};
@@ -16,8 +17,13 @@ const READ_TIMEOUT: Duration = Duration::from_mins(10);
 /// A shorter key is a local server's placeholder, such as `none`, and hiding it would garble the model's code.
 const SHORTEST_SECRET: usize = 12;
 
-const PASSED_ON: &[&str] =
-    &["accept", "anthropic-beta", "anthropic-version", "openai-beta", "session-id", "session_id", "user-agent"];
+#[rustfmt::skip]
+const PASSED_ON: &[&str] = &[
+    "accept", "anthropic-beta", "anthropic-version", "openai-beta", "originator", "session-id", "session_id",
+    "thread-id", "user-agent",
+    // Says in which form Codex has written its request.
+    "x-openai-internal-codex-responses-lite",
+];
 const PASSED_BACK: &[&str] = &["content-type", "retry-after", "retry-after-ms", "x-should-retry"];
 
 pub struct Upstream {
@@ -75,7 +81,7 @@ impl Upstream {
     }
 
     /// Sends `body` with the real key, and with few of the agent's own headers.
-    pub(super) async fn send(&self, protocol: Protocol, head: &Parts, body: Vec<u8>) -> Result<reqwest::Response> {
+    pub(super) async fn send(&self, protocol: Protocol, head: &Parts, body: &Value) -> Result<reqwest::Response> {
         let query = if head.uri.query() == Some("beta=true") { "?beta=true" } else { "" };
         let url = format!("{}{}{query}", self.provider.urls[&protocol], protocol.path());
         let mut headers = only(PASSED_ON, &head.headers);
@@ -92,7 +98,7 @@ impl Upstream {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
-        Ok(self.client.post(url).headers(headers).body(body).send().await?)
+        Ok(self.client.post(url).headers(headers).body(serde_json::to_vec(body)?).send().await?)
     }
 }
 

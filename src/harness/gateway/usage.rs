@@ -88,7 +88,7 @@ impl Reading {
     }
 
     /// The tokens, and whether an estimate is among them. `None` when the model never began.
-    pub fn tokens(&self, request_bytes: usize) -> Option<(Tokens, bool)> {
+    pub fn tokens(&self, request_bytes: impl FnOnce() -> usize) -> Option<(Tokens, bool)> {
         if self.is_final {
             return Some((self.reported, false));
         }
@@ -98,7 +98,7 @@ impl Reading {
         let estimate = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as u64;
         let mut tokens = self.reported;
         if tokens.total() == tokens.output {
-            tokens.input = estimate(request_bytes);
+            tokens.input = estimate(request_bytes());
         }
         tokens.output = tokens.output.max(estimate(self.bytes_generated));
         Some((tokens, true))

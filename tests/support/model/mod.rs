@@ -24,6 +24,8 @@ pub enum Turn {
     Fail(u16, String),
     /// A stream that ends after this text, before its counts.
     Cut(String),
+    /// No answer, on a connection that stays open.
+    Silence,
 }
 
 impl Turn {
@@ -45,6 +47,7 @@ struct State {
     script: Vec<Turn>,
     received: Vec<Received>,
     sent: Vec<wire::Usage>,
+    waiting: Vec<TcpStream>,
 }
 
 pub struct Model {
@@ -92,6 +95,11 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
     let mut state = state.lock().unwrap();
     let number = state.received.len();
     let turn = state.script[number.min(state.script.len() - 1)].clone();
+    if matches!(turn, Turn::Silence) {
+        state.waiting.push(stream.try_clone().ok()?);
+        state.received.push(request);
+        return None;
+    }
     let usage = wire::Usage { input: 100 + number as u64, output: 7, cache_read: 1000, cache_write: 30 };
     let (status, kind, body) = match &turn {
         Turn::Fail(status, message) => {

@@ -31,6 +31,7 @@ pub fn whole(request: &Received, turn: &Turn, number: usize, usage: Usage) -> Va
     let (text, call) = match turn {
         Turn::Call(name, arguments) => ("", Some((name, arguments))),
         Turn::Say(text) | Turn::Cut(text) | Turn::Fail(_, text) => (text.as_str(), None),
+        Turn::Silence => unreachable!("silence has no form"),
     };
     if request.path.starts_with("/v1/messages") {
         let (block, stop) = match call {
