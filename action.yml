@@ -65,6 +65,15 @@ outputs:
   results:
     description: For the command run, the folder that holds the records.
     value: ${{ steps.orbi.outputs.results }}
+  matrix:
+    description: For the command plan, the matrix of jobs as JSON.
+    value: ${{ steps.orbi.outputs.matrix }}
+  shards:
+    description: For the command plan, the number of jobs.
+    value: ${{ steps.orbi.outputs.shards }}
+  decision:
+    description: For the command compare, one of adopt, cheaper, reject and undecided.
+    value: ${{ steps.orbi.outputs.decision }}
   report:
     description: The path of a file with the whole result as JSON.
     value: ${{ steps.orbi.outputs.report }}

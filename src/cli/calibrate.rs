@@ -39,7 +39,7 @@ impl Args {
         let mut project = OpenProject::here(&self.run.cache)?;
         let mut tasks = project.select(&self.tasks).await?;
         let settings = self.calibration.over(project.loaded.project.calibration);
-        let receipt = Receipt::begin(Work::Calibrate, &tasks, format!("{settings:?}"), self.shard);
+        let receipt = Receipt::begin(Work::Calibrate, &tasks, (project.version(), format!("{settings:?}")), self.shard);
         if let Some(shard) = self.shard {
             tasks = shard.select(tasks);
         }

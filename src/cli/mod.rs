@@ -91,7 +91,7 @@ enum Command {
     Doctor(doctor::Args),
     /// Show or clear the cache
     Cache(cache::Args),
-    /// See a grader calibrated and another caught, on a small built-in repository
+    /// See a grader caught, or a study of harnesses, on a small built-in repository
     Demo(demo::Args),
 }
 

@@ -57,7 +57,7 @@ impl RunOptions {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct CalibrationOptions {
     /// How often each revision is tried, to find unstable tests [default: calibration.repeat, or 2]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]

@@ -44,6 +44,13 @@ impl OpenProject {
         Ok(Self { loaded: config::load(&Disk::new(&root)), sources: Sources::new(&root, checkout, cache_dir)? })
     }
 
+    /// The commit and the `config.yml`, so that a shard of yesterday cannot stand in for one of today.
+    pub fn version(&self) -> impl serde::Serialize + use<> {
+        let head = self.sources.checkout.as_ref().and_then(Checkout::head).map(|commit| commit.to_string());
+        let read = |name| std::fs::read(self.sources.root.join(FOLDER).join(name)).ok();
+        (head, ["config.yml", "config.yaml"].map(read))
+    }
+
     /// For a command that needs no task. The error is [`Mistakes`].
     pub async fn sound(mut self) -> Result<(Sources, config::Project)> {
         self.plan(Vec::new()).await?;

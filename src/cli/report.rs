@@ -63,7 +63,7 @@ impl Args {
         }
 
         if let Some(path) = &self.html {
-            write_output(path, report::page(&summary, &archive, &[])?)?;
+            write_output(path, report::page(&summary, &archive)?)?;
         }
         if let Some(path) = &self.csv {
             write_output(path, report::csv(&summary)?)?;
@@ -71,7 +71,8 @@ impl Args {
         if let Some(path) = &self.junit {
             write_output(path, report::junit(&summary.calibration)?)?;
         }
-        let drawn = report::draw_summary(&summary, &[]);
+        let written = [&self.html, &self.csv, &self.junit, &self.markdown].map(Option::as_deref);
+        let drawn = report::draw_summary(&summary, &written.into_iter().flatten().collect::<Vec<_>>());
         if let Some(path) = &self.markdown {
             write_output(path, gate.as_ref().map_or_else(|| drawn.markdown.clone(), report::markdown))?;
         }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
-use std::time::Instant;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
@@ -14,11 +13,12 @@ use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions, Shard};
 use super::project::{OpenProject, require};
 use crate::config::{Harness, Project};
-use crate::grade::{Lab, Planned, TaskResult};
+use crate::grade::{Lab, Planned};
 use crate::harness::record::Record;
 use crate::harness::results::Results;
 use crate::harness::{Crew, History, Runs, keep_guard, require_seal};
 use crate::report::{RunReport, count};
+use crate::study::{Receipt, Stamped, Work};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,27 +52,64 @@ pub struct Args {
     run: RunOptions,
 }
 
+/// What a command is to run, and what is stored already.
+pub struct Agenda {
+    project: OpenProject,
+    planned: Vec<Planned>,
+    harnesses: Vec<Harness>,
+    results: Results,
+    history: History,
+    receipt: Receipt,
+}
+
 impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
-        let start = Instant::now();
-        let mut project = OpenProject::here(&self.run.cache)?;
-        let (names, harnesses) = self.sort_names(&project.loaded.project);
+        let agenda = self.agenda(OpenProject::here(&self.run.cache)?).await?;
+        if self.dry_run {
+            let Agenda { project: OpenProject { sources, loaded }, planned, harnesses, history, .. } = agenda;
+            let lab = self.run.quiet_lab(sources, console).await?;
+            return self.list(planned, harnesses, &loaded.project, &lab, &history, console).await;
+        }
+        Ok(console.conclude_drawn(&self.carry_out(agenda, console).await?.draw()))
+    }
+
+    /// For the demo's own scripts, which need no seal.
+    pub fn of_scripts(harnesses: Vec<String>, repeats: u32, run: RunOptions) -> Self {
+        let (tasks, calibration) = Default::default();
+        Self {
+            tasks,
+            harnesses,
+            repeats,
+            shard: None,
+            results: None,
+            dry_run: false,
+            unsealed: true,
+            keep_guards: false,
+            calibration,
+            run,
+        }
+    }
+
+    pub async fn agenda(&self, mut project: OpenProject) -> Result<Agenda> {
+        let (names, harness_names) = self.sort_names(&project.loaded.project);
         let mut tasks = project.select(&names).await?;
-        let harnesses = harnesses.iter().map(|name| project.loaded.project.harness(name));
+        let harnesses = harness_names.iter().map(|name| project.loaded.project.harness(name));
         let harnesses = harnesses.collect::<Result<Vec<_>, _>>()?;
+        let asked = (project.version(), &harness_names, &harnesses, self.repeats);
+        let receipt = Receipt::begin(Work::Run, &tasks, asked, self.shard);
         if let Some(shard) = self.shard {
             tasks = shard.select(tasks);
         }
         let planned = project.plan(tasks).await?;
-
-        let OpenProject { mut sources, loaded } = project;
-        let root = sources.root.clone();
-        let results = Results::of_project(&root, self.results.as_deref());
+        let results = Results::of_project(&project.sources.root, self.results.as_deref());
         let history = History::new(results.read_with_drafts()?);
-        if self.dry_run {
-            let lab = self.run.quiet_lab(sources, console).await?;
-            return self.list(planned, harnesses, &loaded.project, &lab, &history, console).await;
-        }
+        Ok(Agenda { project, planned, harnesses, results, history, receipt })
+    }
+
+    pub async fn carry_out(&self, agenda: Agenda, console: &Console) -> Result<RunReport> {
+        let Agenda { project: OpenProject { mut sources, loaded }, planned, harnesses, results, history, receipt } =
+            agenda;
+        let root = sources.root.clone();
         // It has to exist to be hidden.
         results.create()?;
         sources.private.push(results.folder().to_owned());
@@ -98,19 +135,20 @@ impl Args {
         let (tasks, records): (Vec<_>, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
         counter.finish_and_clear();
         let runs = records.concat();
+        let receipt = receipt.finish(tasks.clone(), runs.iter().map(|run| run.id.clone()).collect());
+        receipt.save(&results)?;
         if self.keep_guards {
             let mut stored = results.read()?;
             stored.retain(|it| runs.iter().any(|run| run.id == it.record.id));
-            tasks.iter().try_for_each(|task: &TaskResult| keep_guard(&root, &task.name, &stored))?;
+            tasks.iter().try_for_each(|task| keep_guard(&root, &task.name, &stored))?;
         }
-        let report = RunReport {
+        Ok(RunReport {
             runs,
             tasks,
             results: std::path::absolute(results.folder())?.display().to_string(),
             isolation: lab.sandbox.isolation.as_str().to_owned(),
-            seconds: start.elapsed().as_secs_f64(),
-        };
-        Ok(console.conclude_drawn(&report.draw()))
+            seconds: receipt.seconds,
+        })
     }
 
     /// The tasks and the harnesses, each once. `--harness` takes every word after it, so a task's name may be there.

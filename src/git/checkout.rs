@@ -59,6 +59,11 @@ impl Checkout {
         &self.0.common_dir
     }
 
+    /// `None` before the first commit.
+    pub fn head(&self) -> Option<Commit> {
+        self.0.repo.to_thread_local().head_id().ok().map(|id| Commit(id.detach()))
+    }
+
     /// Whether git tracks `path`, or a file in it.
     pub fn tracks(&self, path: &Path) -> Result<bool> {
         let listing = self.git().args(["--literal-pathspecs", "ls-files", "--"]).args([path]).text()?;

@@ -37,6 +37,7 @@ pub struct Experiment {
 
 impl Stamped for Experiment {
     const SUFFIX: &str = ".experiment.json";
+    const FOLDER: &str = "experiments";
 
     fn id(&self) -> String {
         self.id.clone()

@@ -80,14 +80,19 @@ fn pack(store: &Store, archive: &Archive, transcripts: Transcripts) -> Result<Ve
         }
         parcels.push(parcel);
     }
-    parcels.extend(pack_each(store, "experiments", &archive.experiments)?);
-    parcels.extend(pack_each(store, "jobs", &archive.receipts)?);
+    parcels.extend(pack_each(store, &archive.experiments)?);
+    parcels.extend(pack_each(store, &archive.receipts)?);
     Ok(parcels)
 }
 
-fn pack_each(store: &Store, folder: &str, documents: &[impl Stamped]) -> Result<Vec<Parcel>> {
+fn pack_each<T: Stamped>(store: &Store, documents: &[T]) -> Result<Vec<Parcel>> {
     let parcels = documents.iter().map(|document| {
-        Parcel::new(store, format!("{folder}/{}", plain_name(&document.file_name())?), document, document.updated())
+        Parcel::new(
+            store,
+            format!("{}/{}", T::FOLDER, plain_name(&document.file_name())?),
+            document,
+            document.updated(),
+        )
     });
     parcels.collect()
 }

@@ -33,6 +33,7 @@ pub struct Receipt {
 
 impl Stamped for Receipt {
     const SUFFIX: &str = ".job.json";
+    const FOLDER: &str = "jobs";
 
     fn id(&self) -> String {
         format!("{}.{}-of-{}", self.batch, self.shard.index, self.shard.count)
@@ -83,7 +84,7 @@ impl Archive {
         if !absent.is_empty() {
             let shards = some_of(absent.iter().map(String::as_str));
             return Some(format!(
-                "A shard is missing: {shards}. Run it again, with the same tasks and arguments as the others."
+                "A shard is missing: {shards}. Run it again, with the same commit and arguments as the others."
             ));
         }
         let is_lost = |id: &&String| self.runs.binary_search_by(|run| run.record.id.cmp(id)).is_err();

@@ -1,8 +1,9 @@
 //! The documents that are stored beside run records.
 
+use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ pub const VERSION: u32 = 1;
 pub trait Stamped: Serialize + DeserializeOwned {
     /// Ends the file's name.
     const SUFFIX: &str;
+    /// Where these are kept, in a results folder and on the branch.
+    const FOLDER: &str;
 
     fn id(&self) -> String;
 
@@ -25,7 +28,10 @@ pub trait Stamped: Serialize + DeserializeOwned {
     }
 
     fn save(&self, results: &Results) -> Result<()> {
-        results.write_file(&self.file_name(), &to_json(self)?)
+        results.create()?;
+        let folder = results.folder().join(Self::FOLDER);
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        Results::at(folder).write_file(&self.file_name(), &to_json(self)?)
     }
 }
 

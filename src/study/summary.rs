@@ -109,6 +109,20 @@ impl<'a> Summary<'a> {
             runs: selection.records.iter().map(|record| RunLine::new(selection, record)).collect(),
         }
     }
+
+    /// The experiments that still speak for the runs that count, and those that later runs have overtaken.
+    pub fn standing_and_past(&self) -> (Vec<&'a Experiment>, Vec<&'a Experiment>) {
+        let counted: Vec<_> = self.runs.iter().filter(|run| run.counted).map(|run| run.record).collect();
+        let arms = grouped(&counted, |record| (&record.harness, &record.digests.harness));
+        let mut seen = BTreeSet::new();
+        self.experiments.iter().partition(|it| {
+            let is_current = [&it.a, &it.b].iter().all(|arm| {
+                let runs = arms.get(&(&arm.harness, &arm.digest));
+                runs.is_some_and(|runs| runs.iter().all(|run| run.updated <= it.updated))
+            });
+            is_current && seen.insert((&it.a.harness, &it.b.harness))
+        })
+    }
 }
 
 impl<'a> Score<'a> {

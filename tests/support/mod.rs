@@ -10,6 +10,7 @@ mod orbi;
 mod output;
 mod repo;
 mod server;
+pub mod study;
 
 pub use isolation::{Isolation, in_both_modes, in_layers, layers_available};
 pub use orbi::{BINARY, Orbi, sealed};

@@ -1,7 +1,9 @@
 //! `orbi demo`: one grader calibrated and one caught, on a repository that is built on the spot.
 
+mod study;
+
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -11,8 +13,8 @@ use super::calibrate::{calibrate_all, gate};
 use super::console::Console;
 use super::options::RunOptions;
 use super::project::OpenProject;
-use crate::git;
 use crate::grade::Code;
+use crate::{Unusable, git};
 
 const CODE: &str = "newer.sh";
 const TESTS: &str = "tests/cases";
@@ -36,25 +38,44 @@ const STORY: &[&str] = &[
     "So orbi refuses `example-only`, and would block a merge. That failure is what this demo set out to show.",
 ];
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Subject {
+    /// One grader calibrated, and one caught passing half a fix
+    #[default]
+    Calibration,
+    /// Three scripted harnesses run and compared, and the page of that study
+    Study,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(value_enum, default_value_t)]
+    subject: Subject,
+    /// Where the study's page goes [default: orbi-study.html]
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Build the repository in this new folder and leave it there, to try other commands on
     #[arg(long, value_name = "DIR")]
-    keep: Option<std::path::PathBuf>,
+    keep: Option<PathBuf>,
     #[command(flatten)]
     run: RunOptions,
 }
 
 impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
+        let is_study = self.subject == Subject::Study;
+        ensure!(is_study || self.html.is_none(), Unusable::new("only a study has a page", "Try `orbi demo study`."));
         let (start, temporary) = (Instant::now(), tempfile::tempdir()?);
         let folder = self.keep.clone().unwrap_or_else(|| temporary.path().join("demo"));
-        let taken =
-            |error| crate::Unusable::new(format!("cannot create {}: {error}", folder.display()), "Name a new folder.");
+        let taken = |error| Unusable::new(format!("cannot create {}: {error}", folder.display()), "Name a new folder.");
         fs::create_dir(&folder).map_err(taken)?;
-        build(&folder.canonicalize()?)?;
+        let folder = folder.canonicalize()?;
+        if is_study {
+            return study::run(&folder, &self.html.unwrap_or("orbi-study.html".into()), self.run, console).await;
+        }
+        build(&folder)?;
 
-        let mut project = OpenProject::at(&folder.canonicalize()?, None)?;
+        let mut project = OpenProject::at(&folder, None)?;
         let tasks = project.select(&[]).await?;
         let planned = project.plan(tasks).await?;
         let lab = self.run.lab(project.sources, console).await?;

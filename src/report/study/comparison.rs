@@ -4,7 +4,7 @@ use super::numbers::{NONE, dollars, or_none, p_value, points, tokens};
 use super::overview::{passes, rate, set_title};
 use super::sheet::{Bar, Block, Cell, Table};
 use crate::report::count;
-use crate::study::{Decision, Evidence, Experiment, Figures, SetComparison, versioned};
+use crate::study::{Action, Decision, Evidence, Experiment, Figures, SetComparison, versioned};
 
 const MOST_TASKS_NAMED: usize = 10;
 
@@ -29,6 +29,16 @@ pub fn headline(experiment: &Experiment) -> String {
     }
 }
 
+/// The difference on each set, in one line.
+pub fn gist(experiment: &Experiment) -> String {
+    let sets = experiment.sets.iter().map(|SetComparison { set, evidence, .. }| {
+        let [delta, low, high] = [evidence.delta, evidence.low, evidence.high].map(points);
+        let ratio = evidence.token_ratio.map(|ratio| format!(", with {ratio:.1} times the tokens"));
+        format!("On `{set}`: {delta} points ({low} to {high}){}.", ratio.unwrap_or_default())
+    });
+    sets.collect::<Vec<_>>().join(" ")
+}
+
 fn margin(experiment: &Experiment) -> String {
     format!("{} points", (experiment.margin.unwrap_or_default() * 1000.0).round() / 10.0)
 }
@@ -47,8 +57,14 @@ pub fn blocks(experiment: &Experiment) -> Vec<Block> {
     let spent = experiment.spent;
     let cost = spent.cost.map(|cost| format!(" and {cost:.2} USD")).unwrap_or_default();
     blocks.push(Block::Heading("Notes".to_owned()));
+    let action = match experiment.action {
+        Action::Keep => "Keep",
+        Action::Revert => "Revert",
+        Action::Wait => "Neither keep nor revert",
+    };
+    let [_, b] = names(experiment);
     blocks.push(Block::Text(format!(
-        "The {} took {} tokens{cost}.",
+        "{action} `{b}` on this evidence. The {} took {} tokens{cost}.",
         count(spent.runs, "run"),
         tokens(spent.tokens as f64)
     )));

@@ -7,17 +7,19 @@ mod overview;
 mod page;
 mod sheet;
 
+use std::path::Path;
+
 pub use self::csv::csv;
 pub use page::page;
 use sheet::Sheet;
 
 use super::annotations::Annotation;
-use super::{Drawn, json_of};
+use super::{Drawn, json_of, plain};
 use crate::grade::Conclusion;
 use crate::study::{Action, Experiment, Summary};
 
-/// `notes` are sentences for a person, such as where a file went.
-pub fn draw_summary(summary: &Summary, notes: &[String]) -> Drawn {
+/// The terminal also names the files that were `written`.
+pub fn draw_summary(summary: &Summary, written: &[&Path]) -> Drawn {
     let counted = || summary.sets.iter().flat_map(|set| &set.harnesses).map(|score| &score.figures);
     let is_whole = summary.gap.is_none() && counted().any(|figures| figures.runs > 0);
     let conclusion = if is_whole { Conclusion::Held } else { Conclusion::Undecided };
@@ -27,9 +29,10 @@ pub fn draw_summary(summary: &Summary, notes: &[String]) -> Drawn {
         ("void", counted().map(|figures| figures.void).sum::<usize>().to_string()),
     ];
     let annotations = summary.gap.iter().map(|gap| Annotation::new(gap).command("error")).collect();
-    let sheet = Sheet { conclusion, headline: overview::headline(summary), blocks: overview::blocks(summary, notes) };
+    let sheet = Sheet { conclusion, headline: overview::headline(summary), blocks: overview::blocks(summary) };
     let json = json_of(conclusion == Conclusion::Held, summary);
-    Drawn { conclusion, text: sheet.terminal(), json, markdown: sheet.markdown(), annotations, outputs }
+    let written: String = written.iter().map(|path| plain(&format!("Wrote {}\n", path.display()))).collect();
+    Drawn { conclusion, text: sheet.terminal() + &written, json, markdown: sheet.markdown(), annotations, outputs }
 }
 
 pub fn draw_experiment(experiment: &Experiment) -> Drawn {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::comparison;
 use super::numbers::{NONE, day, dollars, minutes, or_none, percent, tokens};
 use super::sheet::{Bar, Block, Cell, Table};
 use crate::config::SetUse;
 use crate::grade::some_of;
 use crate::report::count;
 use crate::study::{Figures, Score, SetSummary, Summary, versioned};
+
+const MOST_TASKS_LISTED: usize = 10;
 
 pub fn headline(summary: &Summary) -> String {
     let counted: Vec<_> = summary.runs.iter().filter(|run| run.counted).collect();
@@ -20,7 +23,7 @@ pub fn headline(summary: &Summary) -> String {
     format!("{standing}{} of {harnesses} on {}", count(counted.len(), "run"), count(tasks, "task"))
 }
 
-pub fn blocks(summary: &Summary, notes: &[String]) -> Vec<Block> {
+pub fn blocks(summary: &Summary) -> Vec<Block> {
     let mut blocks = Vec::new();
     for set in &summary.sets {
         blocks.extend([Block::Heading(set_title(set.name, set.purpose)), results(set), spending(set)]);
@@ -29,11 +32,15 @@ pub fn blocks(summary: &Summary, notes: &[String]) -> Vec<Block> {
     if versions.len() > versions.iter().map(|(name, _)| name).collect::<BTreeSet<_>>().len() {
         blocks.extend([Block::Heading("History".to_owned()), history(summary)]);
     }
+    let (standing, _) = summary.standing_and_past();
+    blocks.extend((!standing.is_empty()).then(|| Block::Heading("Decisions".to_owned())));
+    let decided = standing.iter().flat_map(|it| [comparison::headline(it) + ".", comparison::gist(it)]);
+    blocks.extend(decided.map(Block::Text));
     if !summary.always_failing.is_empty() {
         blocks.push(Block::Heading("Tests that every candidate fails".to_owned()));
-        blocks.extend(always_failing(summary));
+        blocks.extend(always_failing(summary, MOST_TASKS_LISTED));
     }
-    let remarks: Vec<_> = warnings(summary).chain(notes.iter().cloned().map(Block::Text)).collect();
+    let remarks: Vec<_> = warnings(summary).collect();
     blocks.extend((!remarks.is_empty()).then(|| Block::Heading("Notes".to_owned())));
     blocks.extend(remarks);
     blocks
@@ -115,10 +122,12 @@ pub fn history(summary: &Summary) -> Block {
     Block::Table(Table::new("Score history".to_owned(), &columns, summary.history.iter().map(row)))
 }
 
-pub fn always_failing(summary: &Summary) -> Vec<Block> {
+pub fn always_failing(summary: &Summary, most: usize) -> Vec<Block> {
     let advice = "A grader may be asking for more than its issue does. Read these tests beside the issue.";
-    let tasks = summary.always_failing.iter().map(|it| {
+    let tasks = summary.always_failing.iter().take(most).map(|it| {
         format!("All {} candidates for `{}` fail {}.", it.candidates, it.task, some_of(it.tests.iter().copied()))
     });
-    [advice.to_owned()].into_iter().chain(tasks).map(Block::Text).collect()
+    let more = summary.always_failing.len().checked_sub(most).filter(|more| *more > 0);
+    let more = more.map(|more| format!("The page and the JSON have {}.", count(more, "more task")));
+    [advice.to_owned()].into_iter().chain(tasks).chain(more).map(Block::Text).collect()
 }

@@ -3,14 +3,11 @@
 mod chart;
 mod runs;
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
 use super::numbers::day;
-use super::sheet::Block;
 use super::{comparison, overview};
 use crate::grade::TaskResult;
 use crate::report::{plain, wording};
@@ -23,8 +20,7 @@ const TEMPLATES: [(&str, &str); 4] = [
     ("page.css", include_str!("page.css")),
 ];
 
-/// `notes` stand at the top, such as that the agents were scripted.
-pub fn page(summary: &Summary, archive: &Archive, notes: &[String]) -> Result<String> {
+pub fn page(summary: &Summary, archive: &Archive) -> Result<String> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     // The template's name ends in `.html`, so whatever it prints is escaped. This also spells out unseen characters.
@@ -42,21 +38,16 @@ pub fn page(summary: &Summary, archive: &Archive, notes: &[String]) -> Result<St
             grid => runs::grid(summary, set),
         }
     });
-    let mut seen = HashSet::new();
-    let (standing, past): (Vec<_>, Vec<_>) = summary.experiments.iter().partition(|it| {
-        let scores = || summary.sets.iter().flat_map(|set| &set.harnesses);
-        scores().any(|score| score.digest == it.b.digest) && seen.insert((&it.a.harness, &it.b.harness))
-    });
-    let notes = notes.iter().cloned().map(Block::Warning).chain(overview::warnings(summary));
+    let (standing, past) = summary.standing_and_past();
     let context = context! {
         headline => overview::headline(summary),
         date => summary.runs.iter().map(|run| run.record.updated).max().map(day),
         version => env!("CARGO_PKG_VERSION"),
-        notes => Serde(notes.collect::<Vec<_>>()),
+        notes => Serde(overview::warnings(summary).collect::<Vec<_>>()),
         standing => standing.into_iter().map(experiment).collect::<Vec<_>>(),
         past => past.into_iter().map(experiment).collect::<Vec<_>>(),
         sets => sets.collect::<Vec<_>>(),
-        always_failing => Serde((!summary.always_failing.is_empty()).then(|| overview::always_failing(summary))),
+        always_failing => Serde((!summary.always_failing.is_empty()).then(|| overview::always_failing(summary, usize::MAX))),
         history => Serde([overview::history(summary)]),
         calibration => summary.calibration.iter().map(calibration).collect::<Vec<_>>(),
         tasks => runs::by_task(summary, archive)?,
@@ -67,6 +58,7 @@ pub fn page(summary: &Summary, archive: &Archive, notes: &[String]) -> Result<St
 fn experiment(experiment: &Experiment) -> Value {
     context! {
         headline => comparison::headline(experiment),
+        gist => comparison::gist(experiment),
         action => Serde(experiment.action),
         date => day(experiment.updated),
         blocks => Serde(comparison::blocks(experiment)),
