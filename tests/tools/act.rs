@@ -54,7 +54,7 @@ impl GitHub {
         self.run(act, checkout, ("pull_request", payload), inputs)
     }
 
-    fn run(&self, mut act: Command, checkout: Repo, (event, payload): (&str, Value), inputs: Value) -> Job {
+    fn run(&self, act: Command, checkout: Repo, (event, payload): (&str, Value), inputs: Value) -> Job {
         let kept =
             json!({"OUTPUTS": "${{ toJSON(steps.orbi.outputs) }}", "REPORT": "${{ steps.orbi.outputs.report }}"});
         let workflow = json!({"name": "gate", "on": event, "jobs": {"gate": {"runs-on": "ubuntu-latest", "steps": [
@@ -62,6 +62,32 @@ impl GitHub {
             {"id": "orbi", "uses": "OWNER/orbi@v0", "with": inputs},
             {"if": "always()", "run": LAST_STEP, "env": kept},
         ]}}});
+        self.start(act, checkout, (event, payload), &workflow)
+    }
+
+    /// Runs a workflow that calls the reusable one with these inputs.
+    pub fn call_shards(&self, origin: &Repo, inputs: Value) -> Job {
+        const CALLED: &str = ".github/workflows/shards.yml";
+        let (checkout, called) = (origin.clone_with(&["--depth=1"]), self.action.read(CALLED));
+        let mut act = without_network(checkout.write(CALLED, &called));
+        for name in ["checkout", "upload-artifact", "download-artifact"] {
+            let commit = pinned_commit(&called, &format!("actions/{name}"));
+            act.arg(format!("--local-repository=actions/{name}@{commit}={ROOT}/testdata/actions/{name}"));
+        }
+        act.args(["--no-skip-checkout", &format!("--env=ORIGIN={}", origin.url())]);
+        act.arg(format!("--env=ACTION_SOURCE={}", self.action.dir().display()));
+        act.arg(format!("--env=ARTIFACTS={}", self.artifacts().display()));
+        let jobs = json!({"call": {"uses": format!("./{CALLED}"), "with": inputs}});
+        let event = ("push", payload("push", &checkout.id("HEAD")));
+        self.start(act, checkout, event, &json!({"name": "study", "on": "push", "jobs": jobs}))
+    }
+
+    /// Has a folder for each artifact.
+    pub fn artifacts(&self) -> PathBuf {
+        self.action.outside("artifacts")
+    }
+
+    fn start(&self, mut act: Command, checkout: Repo, (event, payload): (&str, Value), workflow: &Value) -> Job {
         fs::write(checkout.outside("workflow.yml"), workflow.to_string()).unwrap();
         fs::write(checkout.outside("event.json"), payload.to_string()).unwrap();
 
@@ -73,7 +99,8 @@ impl GitHub {
         act.arg(format!("--env=CACHE_STORE={}", self.action.outside("store").display()));
         act.arg(format!("--env=KEPT={}", checkout.outside("").display()));
         act.arg(format!("--local-repository=OWNER/orbi@v0={}", self.action.dir().display()));
-        act.arg(format!("--local-repository=actions/cache@{}={ROOT}/testdata/actions/cache", self.cache_commit()));
+        let cache = pinned_commit(&self.action.read("action.yml"), "actions/cache/restore");
+        act.arg(format!("--local-repository=actions/cache@{cache}={ROOT}/testdata/actions/cache"));
         Job { log: Output::of(&mut act), checkout }
     }
 
@@ -92,10 +119,10 @@ impl GitHub {
             .map(|entry| entry.path())
             .collect()
     }
+}
 
-    fn cache_commit(&self) -> String {
-        self.action.read("action.yml").split_once("actions/cache/restore@").unwrap().1[..40].to_owned()
-    }
+fn pinned_commit(yaml: &str, action: &str) -> String {
+    yaml.split_once(&format!("{action}@")).unwrap().1[..40].to_owned()
 }
 
 impl Job {

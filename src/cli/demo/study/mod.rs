@@ -13,7 +13,7 @@ use crate::cli::archive::write_output;
 use crate::cli::console::Console;
 use crate::cli::options::RunOptions;
 use crate::cli::project::OpenProject;
-use crate::cli::run;
+use crate::cli::run::Args;
 use crate::grade::Conclusion;
 use crate::harness::results::Results;
 use crate::report;
@@ -26,7 +26,7 @@ pub async fn run(folder: &Path, page: &Path, options: RunOptions, console: &Cons
     project::build(folder, &model::start().await?)?;
     let project = OpenProject::at(folder, None)?;
     let settings = project.loaded.project.study.clone();
-    let command = run::Args::of_scripts(HARNESSES.map(String::from).into(), REPEATS as u32, options);
+    let command = Args::of_scripts(HARNESSES.map(String::from).into(), REPEATS as u32, options);
     let ran = command.carry_out(command.agenda(project).await?, console).await?.draw();
     ensure!(ran.conclusion == Conclusion::Held, "the demo did not go as it should on this machine:\n{}", ran.text);
 
