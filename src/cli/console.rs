@@ -32,9 +32,8 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(format: Format, verbosity: u8) -> Self {
+    pub fn new(format: Format, level: Level) -> Self {
         let progress = MultiProgress::new();
-        let level = [Level::INFO, Level::DEBUG, Level::TRACE][usize::from(verbosity).min(2)];
         let for_log = progress.clone();
         let log = tracing_subscriber::fmt::layer()
             .without_time()

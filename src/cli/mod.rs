@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{ArgAction, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
+use tracing::Level;
 
 use self::console::{Console, Format};
 use crate::harness::agent::read_hook;
@@ -132,7 +133,9 @@ pub fn main() -> ExitCode {
         return read_hook::main();
     }
     let cli = Cli::parse();
-    let console = Console::new(cli.format, cli.verbose);
+    // A demo's hundreds of scripted steps would bury its result.
+    let usual = if matches!(cli.command, Command::Demo(_)) { Level::WARN } else { Level::INFO };
+    let console = Console::new(cli.format, [usual, Level::DEBUG, Level::TRACE][usize::from(cli.verbose).min(2)]);
     run(cli, &console).unwrap_or_else(|error| console.fail(&error))
 }
 

@@ -26,7 +26,7 @@ pub fn code_block(text: &str) -> String {
 pub fn prose(text: &str) -> String {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:`[^`]+`|\S)+"));
     static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\(?)`([^`]+)`([).,;:?!]*)$"));
-    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[("']*[\pL\pN][\pL\pM\pN'/%.,-]*[)"'.,;:?!]*$"#));
+    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[("']*(\pL|[+-]?\pN)[\pL\pM\pN'/%.,-]*[)"'.,;:?!]*$"#));
     static BARE_LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)www\.|gh-\d"));
 
     let text = plain(text).split_whitespace().collect::<Vec<_>>().join(" ");
@@ -53,7 +53,7 @@ mod tests {
 
     #[test]
     fn ordinary_sentences_are_unchanged() {
-        let text = "The known-bad v1.2.5 (`a b`) passes 3 tests, doesn't it? Run `orbi shell a`.";
+        let text = "The known-bad v1.2.5 (`a b`) passes 3 tests (-1 to +2.5), doesn't it? Run `orbi shell a`.";
         assert_eq!(prose(text), text);
     }
 

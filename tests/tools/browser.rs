@@ -54,7 +54,10 @@ impl Browser {
 
     /// Takes the width of a screen, and its user's choice of `light` or `dark`.
     pub fn become_screen(&self, width: u32, scheme: &str) {
-        let size = json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 600});
+        let size = json!({
+            "width": width, "height": 900, "screenWidth": width, "screenHeight": 900, "deviceScaleFactor": 1,
+            "mobile": width < 600,
+        });
         let media = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
         for (command, params) in [("setDeviceMetricsOverride", size), ("setEmulatedMedia", media)] {
             self.post("/goog/cdp/execute", json!({"cmd": format!("Emulation.{command}"), "params": params}));

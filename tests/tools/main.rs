@@ -18,6 +18,5 @@ mod node;
 mod page;
 mod pull_request;
 mod pytest;
-mod pytest;
 mod runs;
 mod shards;

@@ -32,6 +32,8 @@ fn it_follows_the_theme_and_fits_a_phone() {
         assert_eq!(browser.read(FITS), true, "at {width} pixels");
         browser.read(BACKGROUND)
     });
+    let cut_off = "[...document.querySelectorAll('.stacks td')].some(it => it.getBoundingClientRect().right > 360)";
+    assert_eq!(browser.read(cut_off), false);
     assert_ne!(backgrounds[0], backgrounds[1]);
     assert_eq!(browser.complaints(), json!([]));
 

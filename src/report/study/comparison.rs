@@ -34,7 +34,7 @@ pub fn gist(experiment: &Experiment) -> String {
     let sets = experiment.sets.iter().map(|SetComparison { set, evidence, .. }| {
         let [delta, low, high] = [evidence.delta, evidence.low, evidence.high].map(points);
         let ratio = evidence.token_ratio.map(|ratio| format!(", with {ratio:.1} times the tokens"));
-        format!("On `{set}`: {delta} points ({low} to {high}){}.", ratio.unwrap_or_default())
+        format!("On `{set}`: {delta} points ({low} to {high}, p {}){}.", p_value(evidence.p), ratio.unwrap_or_default())
     });
     sets.collect::<Vec<_>>().join(" ")
 }
@@ -100,6 +100,9 @@ fn findings(set: &SetComparison) -> Vec<String> {
     let p = p_value(set.evidence.p);
     let mut findings =
         vec![format!("Better on {}, worse on {worse}. The sign-flip test's p is {p}.", count(better, "task"))];
+    if set.evidence.decision == Decision::Undecided && (set.evidence.low > 0.0 || set.evidence.high < 0.0) {
+        findings.push("The interval leaves out zero, but by that test the difference is within chance.".to_owned());
+    }
     findings.extend(set.evidence.needed.map(|needed| {
         let size = needed.delta * 100.0;
         format!("It would take about {} tasks to show a true difference of {size:.1} points.", needed.tasks)

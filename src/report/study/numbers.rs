@@ -30,7 +30,8 @@ pub fn tokens(count: f64) -> String {
 }
 
 pub fn dollars(cost: f64) -> String {
-    format!("${cost:.*}", if cost > 0.0 && cost < 0.1 { 4 } else { 2 })
+    let more_places = [0.1, 0.01].iter().filter(|&&limit| cost > 0.0 && cost < limit).count();
+    format!("${cost:.*}", 2 + more_places)
 }
 
 pub fn minutes(minutes: f64) -> String {
@@ -53,6 +54,6 @@ mod tests {
     fn figures_keep_their_meaning_when_rounded() {
         assert_eq!([0.0, 0.001, 0.5, 0.999, 1.0].map(percent), ["0%", "1%", "50%", "99%", "100%"]);
         assert_eq!([9_700.0, 52_000.0, 999_900.0, 2.8e9].map(tokens), ["9700", "52k", "1.0M", "2.8B"]);
-        assert_eq!([0.0, 0.0042, 1.5].map(dollars), ["$0.00", "$0.0042", "$1.50"]);
+        assert_eq!([0.0, 0.0042, 0.0898, 1.5].map(dollars), ["$0.00", "$0.0042", "$0.090", "$1.50"]);
     }
 }

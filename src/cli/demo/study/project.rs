@@ -77,12 +77,12 @@ fn harnesses(bugs: &[Bug]) -> [Value; HARNESSES.len()] {
         json!({"agent": "command", "model": "scripted/dice", "run": run})
     };
     [
-        json!({"implement": step(40, 1500)}),
+        json!({"implement": step(50, 1500)}),
         json!({
             "parent": HARNESSES[0],
             "hypothesis": "A longer prompt has the agent think of more than the issue's example.",
             "prediction": "+10 points",
-            "implement": step(50, 2400),
+            "implement": step(60, 2400),
         }),
         json!({
             "parent": HARNESSES[0],
