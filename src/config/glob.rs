@@ -7,6 +7,8 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use wildmatch::WildMatch;
 
+const SPECIAL: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+
 /// Globs over paths from the repository's root. `*` stays within a folder, `**` crosses
 /// folders, and a glob that matches a folder matches all that is in it.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +30,7 @@ impl PathGlobs {
         for pattern in &patterns {
             let bare = pattern.trim_start_matches("./").trim_matches('/');
             let bare = if matches!(bare, "" | ".") { "**" } else { bare };
-            if bare.contains(['*', '?', '[', ']', '{', '}', '\\']) {
+            if bare.contains(SPECIAL) {
                 for glob in [bare, &format!("{bare}/**")] {
                     set.add(GlobBuilder::new(glob).literal_separator(true).build()?);
                 }
@@ -47,6 +49,14 @@ impl PathGlobs {
 
     pub fn patterns(&self) -> &[String] {
         &self.0.patterns
+    }
+
+    /// The plain path that each glob starts with, where it has one.
+    pub fn folders(&self) -> impl Iterator<Item = &str> {
+        self.patterns().iter().filter_map(|pattern| {
+            let bare = pattern.trim_start_matches("./").trim_matches('/');
+            bare.find(SPECIAL).map_or(Some(bare), |special| Some(bare[..special].rsplit_once('/')?.0))
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -88,6 +98,12 @@ mod tests {
             assert!(!globs.matches("src/tests/a.py"), "{pattern}");
             assert!(!globs.matches("tests2/a.py"), "{pattern}");
         }
+    }
+
+    #[test]
+    fn a_glob_starts_in_its_last_plain_folder() {
+        let globs = PathGlobs::new(["./tests/", "src/test/**", "a/b*/c", "**/*_test.go"]).unwrap();
+        assert_eq!(globs.folders().collect::<Vec<_>>(), ["tests", "src/test", "a"]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use super::hidden::{Hidden, without_tasks};
 use super::inline_tests::Unportable;
 use crate::Unusable;
 use crate::config::{Environment, Grader, KnownBad, Location, Mistake, Revision, Source, SourceFile, Task};
-use crate::git::{BString, ByteSlice, Commit, Kind, Store, Tree, Version, as_path, folders_above};
+use crate::git::{BString, ByteSlice, Commit, Entry, Kind, Store, Tree, Version, as_path, folders_above};
 
 /// One revision or candidate, ready for a trial.
 #[derive(Clone, Debug)]
@@ -205,9 +205,18 @@ fn resolve_all(store: &Store, revisions: &[&Revision]) -> Result<Vec<Version>, U
 fn require_hidden_files(store: &Store, task: &Task, from: Tree, from_name: &str) -> Result<(), Unplanned> {
     let Some(hidden) = &task.grader.hidden else { return Ok(()) };
     let is_hidden = |path: &[u8]| hidden.value.matches(as_path(path));
-    if task.grader.files.iter().any(|file| is_hidden(file.path.as_bytes()))
-        || store.find_file(from, |path, _| is_hidden(path))?
-    {
+    if task.grader.files.iter().any(|file| is_hidden(file.path.as_bytes())) {
+        return Ok(());
+    }
+    // The folders that the globs start in come first, so that each task does not walk the whole tree.
+    for folder in hidden.value.folders() {
+        if let Some(inner) = store.entry(from, folder)?.and_then(Entry::as_tree)
+            && store.find_file(inner, |path, _| is_hidden(&[folder.as_bytes(), b"/", path].concat()))?
+        {
+            return Ok(());
+        }
+    }
+    if store.find_file(from, |path, _| is_hidden(path))? {
         return Ok(());
     }
     let mut folders = store.list(from)?;
