@@ -110,12 +110,20 @@ async fn try_change(
             finding.mark_existing();
         }
     }
-    let shown = some_of(result.fail_to_pass.iter().map(String::as_str));
-    notes.push(match result.calibrated && !shown.is_empty() {
-        true => format!("{since} changes code and its tests. These fail on the base and pass on the head: {shown}."),
-        false => format!("{since} changes code and its tests, which were run on the base and on the head."),
-    });
+    notes.push(format!("{since} changes code and its tests{}.", what_they_show(&result)));
     Ok(Some(result))
+}
+
+/// The end of a sentence. Where the base ran no test, all of them "fail" there, and naming some would mislead.
+fn what_they_show(result: &TaskResult) -> String {
+    if result.revisions.iter().any(|revision| revision.outcome == Outcome::Error) {
+        ", which could not be run on both the base and the head".to_owned()
+    } else if result.calibrated && !result.revisions[0].failed.is_empty() && !result.fail_to_pass.is_empty() {
+        let shown = some_of(result.fail_to_pass.iter().map(String::as_str));
+        format!(". These fail on the base and pass on the head: {shown}")
+    } else {
+        ", which were tried on the base and on the head".to_owned()
+    }
 }
 
 /// What `config.yml` says, or else what `init` would write there.

@@ -117,6 +117,14 @@ mod tests {
     }
 
     #[test]
+    fn the_warnings_of_pinned_tasks_do_not_crowd_out_those_on_the_diff() {
+        let warned = |name, kind| TaskResult { kind, warnings: weak(name).problems, ..calibrated(name) };
+        let mut tasks = vec![warned("old", crate::grade::Kind::Pinned); 20];
+        tasks.push(warned("(change)", crate::grade::Kind::Change));
+        assert!(annotations(&gate(tasks)).lines().next().unwrap().contains("(change)"));
+    }
+
+    #[test]
     fn hostile_text_adds_no_command() {
         for document in hostile() {
             for line in annotations(&document).lines() {

@@ -55,7 +55,7 @@ fn a_refactor_warns_without_probes_and_blocks_only_when_asked() {
 fn an_error_blocks_only_when_asked() {
     for (config, kind, code) in [("", "warnings", 0), ("check: {change: block}", "problems", 3)] {
         let repo = project(Isolation::Copy, &format!("setup: {{run: exit 1}}\n{config}"));
-        assert_eq!(fix(&repo).check().exits(code).codes(kind), ["error"]);
+        assert_eq!(fix(&repo).check().exits(code).says("could not be run on both").codes(kind), ["error"]);
     }
 }
 

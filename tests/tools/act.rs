@@ -46,7 +46,8 @@ impl GitHub {
     pub fn pull_request_job(&self, origin: &Repo, payload: Value, api: &FakeGitHub, inputs: Value) -> Job {
         let checkout = Repo::new(Isolation::Auto);
         checkout.git(&["remote", "add", "origin", &origin.url()]);
-        checkout.git(&["fetch", "--quiet", "--no-tags", "--depth=1", "origin", "refs/pull/1/merge"]);
+        let merge = "refs/pull/1/merge:refs/remotes/pull/1/merge";
+        checkout.git(&["fetch", "--quiet", "--no-tags", "--depth=1", "origin", merge]);
         checkout.checkout("FETCH_HEAD");
         // The stand-in listens on this machine's loopback, which a network namespace would hide.
         let mut act = checkout.command("act");

@@ -71,6 +71,7 @@ fn weakening_is_red_until_a_maintainer_sets_the_label() {
     assert!(pull.comment().contains("-bad: [partial]"));
 
     pull.api.world().label(1, MAINTAINER, "orbi-accept-weaker");
-    assert_eq!(pull.job().green().report()["tasks"][0]["warnings"][1]["code"], "weakened");
+    let warnings = pull.job().green().commands("warning");
+    assert!(warnings.iter().any(|warning| warning["arg"].as_str().unwrap().contains("removes the known-bad")));
     assert!(pull.comment().contains("Accepted by `maintainer`"));
 }
