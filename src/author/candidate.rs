@@ -4,16 +4,18 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
+use tokio::sync::OnceCell;
 
 use super::era::Today;
 use super::{Fixed, Overrides, TaskFile, issue};
 use crate::Unusable;
 use crate::change::{Change, Fix};
 use crate::config::{Defaults, FOLDER, KNOWN_PROJECTS, Project, Source, Task, recognise};
-use crate::git::{Commit, Logged, Store, TreeFiles, Version};
+use crate::git::{ByteSlice, Commit, Logged, Store, TreeFiles, Version};
 use crate::grade::Lab;
 use crate::process::blocking;
 
@@ -24,6 +26,8 @@ pub struct Workshop {
     pub(super) reader: Arc<Reader>,
     /// Setup scripts that were seen not to copy the source: on one run of each, a base failed and its fix passed.
     pub(super) shareable: RefCell<HashSet<String>>,
+    /// How long HEAD's tests take. Measured only once a commit's have run out of time.
+    pub(super) head_time: OnceCell<Duration>,
 }
 
 /// The part that reads trees, and so blocks.
@@ -78,7 +82,7 @@ impl Workshop {
     pub async fn new(lab: Rc<Lab>, project: Project) -> Result<Self> {
         let (store, declared, tasks) = (lab.sources.store(None)?, project.defaults.clone(), project.tasks.clone());
         let reader = blocking(move || Reader::new(store, declared, &tasks)).await?;
-        Ok(Self { lab, project, reader: Arc::new(reader), shareable: RefCell::default() })
+        Ok(Self { lab, project, reader: Arc::new(reader), shareable: RefCell::default(), head_time: OnceCell::new() })
     }
 
     /// The file that gives `task` when it is read under today's `config.yml`.
@@ -126,6 +130,15 @@ impl Reader {
         if let Some((_, _, name)) = self.known.iter().find(|(from, to, _)| is_same(from, to)) {
             return Ok(Err(Reason::HasTask.because(format!("has the task `{name}` already"))));
         }
+        // Recognising the project takes a walk through its files, which most commits are spared.
+        let otherwise = match Change::between(&self.store, base, head, &self.today.defaults)? {
+            Change::NoTests if self.may_have_had_tests(base, head)? => None,
+            Change::Fix(_) => None,
+            other => Some(other.describe()),
+        };
+        if let Some(otherwise) = otherwise {
+            return Ok(Err(Reason::NoFix.because(otherwise)));
+        }
         let (mut fixes, mut otherwise) = (Vec::new(), "");
         for defaults in self.today.variants(&TreeFiles { store: &self.store, tree: head.tree }) {
             match Change::between(&self.store, base, head, &defaults)? {
@@ -141,6 +154,13 @@ impl Reader {
         let mut texts = [logged].into_iter().chain(&merged).map(|logged| issue::from_message(&logged.message));
         let issue = texts.find(|text| !text.is_empty()).unwrap_or_else(|| "Make the hidden tests pass.".to_owned());
         Ok(Ok(Candidate { logged: logged.clone(), base, head, fixes, issue }))
+    }
+
+    /// Whether the configuration of a change's own time could take one of its files for a test, where today's does not.
+    fn may_have_had_tests(&self, base: Version, head: Version) -> Result<bool> {
+        let is_suggestive = |path: &[u8]| ["test", "spec", "snap", "__"].iter().any(|part| path.contains_str(part));
+        Ok(self.store.entry(head.tree, FOLDER)?.is_some()
+            || self.store.changes(base.tree, head.tree)?.iter().any(|change| is_suggestive(&change.path)))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The setup and checks of an old commit's own time.
 
 use super::task_file::hidden_patterns;
-use crate::config::{Defaults, Files, Located, PathGlobs, Setup, load, recognise};
+use crate::config::{Check, Defaults, Files, Located, PathGlobs, Setup, load, recognitions};
 
 /// Today's configuration, and what is needed to tell how a commit's differs.
 #[derive(Clone, Debug)]
@@ -15,14 +15,17 @@ pub(super) struct Today {
 impl Today {
     /// What to try on a commit with these files, best first.
     pub fn variants(&self, files: &dyn Files) -> Vec<Defaults> {
-        let own = Some(load(files).project.defaults).filter(|own| own.grader.is_some());
-        let then = match own {
-            Some(own) => self.updated(&self.defaults, &own),
-            None => {
-                recognise(files).zip(self.recognised.as_ref()).and_then(|(then, now)| self.updated(now, &then.defaults))
+        if let Some(own) = Some(load(files).project.defaults).filter(|own| own.grader.is_some()) {
+            return self.updated(&self.defaults, &own).into_iter().chain([self.defaults.clone()]).collect();
+        }
+        let mut of_its_time = recognitions(files).map(|then| self.updated(self.recognised.as_ref()?, &then.defaults));
+        let mut variants: Vec<_> = of_its_time.next().flatten().into_iter().chain([self.defaults.clone()]).collect();
+        for fallback in of_its_time.flatten() {
+            if variants.iter().all(|earlier| commands(earlier) != commands(&fallback)) {
+                variants.push(fallback);
             }
-        };
-        then.into_iter().chain([self.defaults.clone()]).collect()
+        }
+        variants
     }
 
     /// Today's defaults with each key in which `then` differs from `now`. `None` if there is no such key.
@@ -57,6 +60,10 @@ impl Today {
         }
         differs.then_some(updated)
     }
+}
+
+fn commands(defaults: &Defaults) -> (Option<&String>, Option<&Vec<Check>>) {
+    (defaults.environment.setup.as_ref().map(|setup| &setup.run), defaults.grader.as_ref().map(|grader| &grader.checks))
 }
 
 fn inputs(setup: Option<&Setup>) -> &[String] {

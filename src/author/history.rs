@@ -12,9 +12,11 @@ use crate::git::{Commit, Logged};
 const MOST_CODE_FILES: usize = 25;
 /// A merge of more is a release or a feature.
 const MOST_MERGED_COMMITS: usize = 10;
+/// The age of HEAD, in commits, so that the likely fixes among the last few go before all others.
+const HEAD_START: usize = 20;
 
 pub(super) struct History {
-    /// Likely fixes first, and newest first among equals.
+    /// By age, which counts double for each step down from a likely fix: old commits often no longer build.
     pub ranked: Vec<Logged>,
     positions: HashMap<Commit, usize>,
     /// HEAD and its first parents.
@@ -24,9 +26,12 @@ pub(super) struct History {
 
 impl History {
     pub fn of(reader: &Reader) -> Result<Self> {
-        let mut ranked = reader.store.log(reader.head.commit)?;
-        let unmerged = reader.store.unmerged(&ranked)?;
-        ranked.sort_by_cached_key(issue::rank);
+        let log = reader.store.log(reader.head.commit)?;
+        let unmerged = reader.store.unmerged(&log)?;
+        let mut keyed: Vec<_> =
+            log.into_iter().zip(HEAD_START..).map(|(it, age)| (age << issue::rank(&it), it)).collect();
+        keyed.sort_by_key(|(key, _)| *key);
+        let ranked: Vec<_> = keyed.into_iter().map(|(_, logged)| logged).collect();
         let positions = ranked.iter().enumerate().map(|(index, logged)| (logged.commit, index)).collect();
         let mut history = Self { ranked, positions, mainline: HashSet::new(), unmerged };
         history.mainline = history.first_parents(reader.head.commit).map(|logged| logged.commit).collect();

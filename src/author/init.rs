@@ -9,9 +9,9 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::candidate::unrecognised;
-use super::screen::{globs, only_some_tests_fail, rig};
+use super::screen::{globs, only_some_tests_fail, rig, with_last_words};
 use super::{create, workflow};
-use crate::config::{Defaults, FOLDER, Recognised, recognise};
+use crate::config::{Defaults, FOLDER, Recognised, recognitions};
 use crate::git::{TreeFiles, Version};
 use crate::grade::{Glance, Lab, Outcome, quoted, some_of};
 use crate::{Unusable, change};
@@ -43,8 +43,8 @@ pub async fn init(lab: &Rc<Lab>, declared: &Defaults) -> Result<Started> {
     let (root, store) = (&lab.sources.root, lab.sources.store(None)?);
     let no_commit = |_| Unusable::new("this repository has no commit yet", "Commit the project and its tests first.");
     let head = store.resolve("HEAD").map_err(no_commit)?;
-    let recognised = recognise(&TreeFiles { store: &store, tree: head.tree });
-    let recipe = recognised.as_ref().map(|found| found.recipe.clone());
+    let ways: Vec<_> = recognitions(&TreeFiles { store: &store, tree: head.tree }).collect();
+    let mut recipe = ways.first().map(|found| found.recipe.clone());
     let paths = ["yml", "yaml"].map(|extension| format!("{FOLDER}/config.{extension}"));
 
     let (mut written, mut kept, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -59,8 +59,9 @@ pub async fn init(lab: &Rc<Lab>, declared: &Defaults) -> Result<Started> {
             glance
         }
         None => {
-            let (mended, glance) = mend(lab, head, recognised.ok_or_else(unrecognised)?, &mut notes).await?;
+            let (mended, glance) = first_that_passes(lab, head, ways, &mut notes).await?;
             put(&paths[0], &mended.config)?;
+            recipe = Some(mended.recipe);
             glance
         }
     };
@@ -86,6 +87,33 @@ pub async fn init(lab: &Rc<Lab>, declared: &Defaults) -> Result<Started> {
         log: glance.log.filter(|_| !has_passed),
         notes,
     })
+}
+
+/// Where none passes, the first, with its failure.
+async fn first_that_passes(
+    lab: &Rc<Lab>,
+    head: Version,
+    ways: Vec<Recognised>,
+    notes: &mut Vec<String>,
+) -> Result<(Recognised, Glance)> {
+    let mut first: Option<(Recognised, Glance)> = None;
+    for way in ways {
+        if first.is_some() {
+            tracing::info!("trying {}", way.recipe.name);
+        }
+        let (mended, glance) = mend(lab, head, way, notes).await?;
+        if glance.outcome == Outcome::Pass {
+            let refused = first.map(|(way, glance)| (way.recipe.name, with_last_words(&glance)));
+            notes.extend(refused.map(|(name, cause)| format!("The first choice, {name}, did not pass: {cause}.")));
+            return Ok((mended, glance));
+        }
+        let has_hung = glance.timed_out;
+        first.get_or_insert((mended, glance));
+        if has_hung {
+            break;
+        }
+    }
+    Ok(first.ok_or_else(unrecognised)?)
 }
 
 /// Leaves out the few tests that cannot pass here, if that makes HEAD pass.

@@ -20,7 +20,12 @@ use crate::process::blocking;
 const FETCHED_TOGETHER: usize = 32;
 /// How many doubtful commits wait for another to show that setups can be shared, before each gets setups of its own.
 const PATIENCE: usize = 8;
+/// A trial's time limit is at least this, or the second where an older commit has to be compiled first.
+const LEAST_LIMITS: [Duration; 2] = [Duration::from_secs(20), Duration::from_secs(120)];
+/// And it is at least this many times what HEAD takes.
+const SLOWEST: u32 = 5;
 
+#[derive(Clone, Copy)]
 pub struct Mining {
     pub limit: usize,
     pub all_tests: bool,
@@ -61,15 +66,15 @@ impl Workshop {
     /// Writes each task as soon as it is calibrated.
     pub async fn mine(&self, mining: Mining) -> Result<Mined> {
         let reader = self.reader.clone();
-        let (history, limit) = tokio::try_join!(blocking(move || History::of(&reader)), self.time_limit(&mining))?;
-        let (history, manner) = (Arc::new(history), Manner { narrow: !mining.all_tests, limit });
+        let history = Arc::new(blocking(move || History::of(&reader)).await?);
 
         let mut waiting: VecDeque<usize> = (0..history.ranked.len()).collect();
         let (mut running, mut mined, mut patience, mut fetched) =
             (FuturesUnordered::new(), Mined::default(), PATIENCE, 0);
         while mined.tasks.len() < mining.limit {
             // Enough to fill every job while some wait for a setup, and few to abandon at the limit.
-            while running.len() < self.lab.jobs.saturating_mul(2)
+            let wanted = (mining.limit - mined.tasks.len()).min(self.lab.jobs + 1);
+            while running.len() < wanted + self.lab.jobs - 1
                 && let Some(index) = waiting.pop_front()
             {
                 if index >= fetched {
@@ -77,7 +82,7 @@ impl Workshop {
                     self.prefetch(&history, index).await?;
                 }
                 let (history, may_wait) = (history.clone(), patience > 0);
-                running.push(async move { (index, self.try_commit(history, index, manner, may_wait).await) });
+                running.push(async move { (index, self.try_commit(history, index, mining, may_wait).await) });
             }
             let Some((index, tried)) = running.next().await else { break };
             let logged = &history.ranked[index];
@@ -103,16 +108,19 @@ impl Workshop {
         Ok(Mined { untried: waiting.len() + running.len(), ..mined })
     }
 
-    /// A few times what HEAD takes. Its setup has compiled it, while an older commit still has to be.
-    async fn time_limit(&self, mining: &Mining) -> Result<Duration> {
-        if let Some(limit) = mining.timeout {
-            return Ok(limit);
-        }
-        let defaults = &self.reader.today.defaults;
-        let head = init::glance_at(&self.lab, self.reader.head, defaults).await?;
-        let mut reports = defaults.grader.iter().flat_map(|grader| &grader.checks).filter_map(|check| check.report);
-        let compiles = reports.any(|report| matches!(report, ReportFormat::Go | ReportFormat::Libtest));
-        Ok(Duration::from_secs(4 * head.seconds.ceil() as u64 + if compiles { 60 } else { 15 }))
+    /// For one trial, as far as is known now.
+    fn time_limit(&self) -> Duration {
+        let mut checks = self.reader.today.defaults.grader.iter().flat_map(|grader| &grader.checks);
+        let compiles = checks.any(|it| matches!(it.report, Some(ReportFormat::Go | ReportFormat::Libtest)));
+        LEAST_LIMITS[usize::from(compiles)].max(self.head_time.get().copied().unwrap_or_default() * SLOWEST)
+    }
+
+    async fn time_head(&self) -> Result<()> {
+        let measure = async || {
+            let head = init::glance_at(&self.lab, self.reader.head, &self.reader.today.defaults).await?;
+            anyhow::Ok(Duration::from_secs(head.seconds.ceil() as u64))
+        };
+        self.head_time.get_or_try_init(measure).await.map(drop)
     }
 
     async fn prefetch(&self, history: &History, start: usize) -> Result<()> {
@@ -122,13 +130,22 @@ impl Workshop {
         Ok(tokio::task::spawn_blocking(move || store.prefetch(ids)).await?)
     }
 
-    async fn try_commit(&self, history: Arc<History>, index: usize, manner: Manner, may_wait: bool) -> Result<Tried> {
+    async fn try_commit(&self, history: Arc<History>, index: usize, mining: Mining, may_wait: bool) -> Result<Tried> {
         let reader = self.reader.clone();
         let candidate = match blocking(move || history.candidate(&reader, &history.ranked[index])).await? {
             Ok(candidate) => candidate,
             Err(dropped) => return Ok(Tried::Dropped(dropped)),
         };
-        let screened = self.screen(&candidate, manner).await?;
+        let limit = mining.timeout.unwrap_or_else(|| self.time_limit());
+        let mut manner = Manner { narrow: !mining.all_tests, limit };
+        let mut screened = self.screen(&candidate, manner).await?;
+        if screened.is(Reason::Timeout) && mining.timeout.is_none() {
+            self.time_head().await?;
+            if self.time_limit() > limit {
+                manner.limit = self.time_limit();
+                screened = self.screen(&candidate, manner).await?;
+            }
+        }
         match screened.objection {
             Some(dropped) if !screened.is_doubtful => return Ok(Tried::Dropped(dropped)),
             Some(_) if may_wait => return Ok(Tried::Doubtful),

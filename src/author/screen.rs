@@ -38,7 +38,8 @@ impl Workshop {
             let whole = Task { name: format!("{:.7}", candidate.logged.commit.to_string()), ..fix.task.clone() };
             let screened = match narrowed(&whole, &fix.tests) {
                 Some((narrow, is_all)) if manner.narrow => match self.screen_one(candidate, narrow, manner).await? {
-                    screened if !is_all && screened.is(Reason::BadPasses) => {
+                    // The runner may not take a file by its name, and a helper may serve a test in any file.
+                    screened if screened.ran_nothing || (!is_all && screened.is(Reason::BadPasses)) => {
                         self.screen_one(candidate, whole, manner).await?
                     }
                     screened => screened,
@@ -67,7 +68,7 @@ impl Workshop {
             let object = |glance: &Glance, objection: Dropped| Screened {
                 task: task.clone(),
                 is_doubtful: glance.borrowed && !glance.timed_out && !self.shareable.borrow().contains(&script),
-                ran_nothing: glance.passed.is_empty() && !glance.timed_out,
+                ran_nothing: glance.outcome != Outcome::Pass && glance.passed.is_empty() && !glance.timed_out,
                 objection: Some(objection),
             };
             let timeout = |side| {
@@ -121,7 +122,7 @@ impl Workshop {
 }
 
 impl Screened {
-    fn is(&self, reason: Reason) -> bool {
+    pub fn is(&self, reason: Reason) -> bool {
         self.objection.as_ref().is_some_and(|objection| objection.reason == reason)
     }
 }
@@ -147,7 +148,7 @@ pub(super) fn globs(ids: &BTreeSet<String>) -> impl Iterator<Item = String> {
     ids.iter().map(|id| id.replace('*', "?"))
 }
 
-fn with_last_words(glance: &Glance) -> String {
+pub(super) fn with_last_words(glance: &Glance) -> String {
     let lines = || glance.log.iter().flat_map(|log| log.lines()).map(str::trim).filter(|line| !line.is_empty());
     match lines().find(|line| line.to_lowercase().contains("error")).or_else(|| lines().next_back()) {
         Some(line) => format!("{} ({line:.160})", glance.cause()),

@@ -26,7 +26,7 @@ pub use harness::{Budget, Harness};
 pub use load::{Loaded, load};
 pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};
-pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, schema_line};
+pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line};
 pub use render::render_mistakes;
 pub use step::{Agent, AgentOptions, Model, Skill, Step};
 pub use study::{Margin, SetUse, StudySettings};

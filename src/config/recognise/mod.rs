@@ -14,7 +14,7 @@ use super::{Defaults, FOLDER, Files, Memory, load};
 use survey::Survey;
 
 /// What `recognise` knows, for messages.
-pub const KNOWN_PROJECTS: &str = "pytest, jest, vitest, mocha, node --test, tape, AVA, Go, Cargo and Maven";
+pub const KNOWN_PROJECTS: &str = "pytest, jest, vitest, mocha, node --test, tap, tape, AVA, Go, Cargo and Maven";
 
 #[derive(Clone, Debug)]
 pub struct Recognised {
@@ -25,19 +25,29 @@ pub struct Recognised {
     pub defaults: Defaults,
 }
 
-/// Of several kinds of project at the root, takes the one with the most files in its language.
+/// The way that the project itself asks for.
 pub fn recognise(files: &dyn Files) -> Option<Recognised> {
-    type Reader = fn(&Survey) -> Option<Recipe>;
+    recognitions(files).next()
+}
+
+/// That way, and then those to fall back on where it does not work, as when an old lock file no longer installs.
+///
+/// Of several kinds of project at the root, takes the one with the most files in its language.
+pub fn recognitions(files: &dyn Files) -> impl Iterator<Item = Recognised> + use<> {
+    type Reader = fn(&Survey) -> Option<Vec<Recipe>>;
     let kinds: [(Reader, &[&str]); 5] = [
-        (javascript::recipe, &["**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]),
-        (python::recipe, &["**/*.py"]),
+        (javascript::recipes, &["**/*.{js,jsx,cjs,mjs,ts,tsx,cts,mts}"]),
+        (python::recipes, &["**/*.py"]),
         (compiled::maven, &["**/*.{java,kt,scala}"]),
         (compiled::go, &["**/*.go"]),
         (compiled::cargo, &["**/*.rs"]),
     ];
     let survey = Survey::of(files);
     let found = kinds.into_iter().filter_map(|(read, sources)| Some((read(&survey)?, sources)));
-    Recognised::new(found.max_by_key(|(_, sources)| survey.matching(sources).len())?.0)
+    let main = found.max_by_key(|(_, sources)| survey.matching(sources).len());
+    let mut recipes = main.map(|(recipes, _)| recipes).unwrap_or_default();
+    recipes.dedup_by(|later, earlier| (&later.setup, &later.check) == (&earlier.setup, &earlier.check));
+    recipes.into_iter().filter_map(Recognised::new)
 }
 
 impl Recognised {

@@ -15,13 +15,18 @@ const RUN_SCRIPTS: &[&str] = &["npm", "pnpm", "yarn", "run-s", "run-p", "npm-run
 const DROPPED: &[&str] = &[
     "--coverage", "--collectCoverage", "--watch", "--watchAll", "--bail", "-b", "--run", "--ui", "--tap", "--test",
     "--verbose", "--experimental-test-coverage", "--test-coverage-lines", "--test-coverage-branches",
-    "--test-coverage-functions", "--update", "--updateSnapshot",
+    "--test-coverage-functions", "--update", "--updateSnapshot", "--cov", "--100", "--check-coverage",
 ];
 #[rustfmt::skip]
 const DROPPED_WITH_VALUE: &[&str] = &[
     "--reporter", "--reporters", "-R", "--reporter-option", "--reporter-options", "-O", "--outputFile",
     "--test-reporter", "--test-reporter-destination",
 ];
+const COMPILERS: &[&str] = &["tsc", "babel", "rollup", "tsup", "tshy", "unbuild"];
+/// Programs that run tests and write no report that orbi reads.
+const WITHOUT_REPORT: &[&str] = &["node", "tsx", "uvu", "jasmine", "qunit", "lab", "borp"];
+/// In the names of scripts that run no test, and whose compiler only looks for mistakes.
+const CHECKS_ONLY: &[&str] = &["lint", "types", "typecheck", "type-check"];
 const DEEPEST_SCRIPT: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +35,15 @@ pub enum Runner {
     Jest,
     Mocha,
     Ava,
+    Tap,
     Tape,
     Node,
+    /// Any other command, which is judged by its exit code.
+    Script,
 }
 
 impl Runner {
-    const PACKAGES: [Self; 5] = [Self::Vitest, Self::Jest, Self::Mocha, Self::Ava, Self::Tape];
+    const PACKAGES: [Self; 6] = [Self::Vitest, Self::Jest, Self::Mocha, Self::Ava, Self::Tap, Self::Tape];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -43,9 +51,18 @@ impl Runner {
             Self::Jest => "jest",
             Self::Mocha => "mocha",
             Self::Ava => "ava",
+            Self::Tap => "tap",
             Self::Tape => "tape",
             Self::Node => "node --test",
+            Self::Script => "a test script",
         }
+    }
+
+    pub fn imported_by(source: &str) -> Option<Self> {
+        let modules = [("vitest", Self::Vitest), ("node:test", Self::Node), ("tape", Self::Tape)];
+        let imports =
+            |module: &str| ['"', '\''].iter().any(|quote| source.contains(&format!("{quote}{module}{quote}")));
+        modules.into_iter().find(|(module, _)| imports(module)).map(|(_, runner)| runner)
     }
 
     fn started_by(program: &str, arguments: &[&str]) -> Option<Self> {
@@ -67,15 +84,33 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub fn find(package: &Value) -> Option<Self> {
-        let mut builds = Vec::new();
-        let scripts = &package["scripts"];
-        let in_scripts = ["test", "test:unit", "unit"].iter().find_map(|name| in_script(scripts, name, &mut builds, 0));
-        in_scripts.or_else(|| {
-            let is_declared = |runner: &Runner| package["devDependencies"][runner.name()].is_string();
-            let runner = Runner::PACKAGES.into_iter().filter(|&runner| runner != Runner::Tape).find(is_declared)?;
-            Some(Self { runner, command: runner.name().into(), arguments: String::new(), builds })
-        })
+    pub fn find(package: &Value, imported: impl FnOnce() -> Option<Runner>) -> Option<Self> {
+        let mut walk = Walk { scripts: &package["scripts"], builds: Vec::new(), found: Vec::new() };
+        for name in ["test", "test:unit", "unit"] {
+            if walk.found.iter().all(|found| found.runner == Runner::Script) {
+                walk.script(name, 0);
+            }
+        }
+        let (plain, known): (Vec<_>, Vec<_>) = walk.found.into_iter().partition(|it| it.runner == Runner::Script);
+        // A script may run a few files in special ways beside the whole suite.
+        if let Some(widest) = known.into_iter().min_by_key(|it| (it.names_files(), it.command.contains('='))) {
+            return Some(widest);
+        }
+        let is_declared = |runner: &Runner| package["devDependencies"][runner.name()].is_string();
+        let runner = imported().or_else(|| Runner::PACKAGES.into_iter().find(is_declared));
+        let plain = plain.into_iter().next();
+        let command = match runner {
+            None => return plain,
+            // Its tests are scripts that print their own report.
+            Some(runner @ Runner::Tape) => return Some(Self { runner, ..plain? }),
+            Some(Runner::Node) => "node",
+            Some(runner) => runner.name(),
+        };
+        Some(Self { runner: runner?, command: command.into(), arguments: String::new(), builds: walk.builds })
+    }
+
+    fn names_files(&self) -> bool {
+        self.arguments.split_whitespace().any(|word| !word.starts_with('-'))
     }
 
     fn in_command(words: &[&str], builds: &[String]) -> Option<Self> {
@@ -109,25 +144,50 @@ impl Invocation {
     }
 }
 
-fn in_script(scripts: &Value, name: &str, builds: &mut Vec<String>, depth: usize) -> Option<Invocation> {
-    let text = scripts[name].as_str().filter(|_| depth < DEEPEST_SCRIPT)?;
-    let text = format!("{} ; {text}", scripts[format!("pre{name}")].as_str().unwrap_or_default());
-    let words: Vec<&str> = WORD.find_iter(&text).map(|word| word.as_str()).collect();
-    for command in words.split(|word| word.starts_with(['&', '|', ';'])) {
-        if let Some(found) = Invocation::in_command(command, builds) {
-            return Some(found);
+/// Follows scripts into those that they call.
+struct Walk<'a> {
+    scripts: &'a Value,
+    /// Those met so far.
+    builds: Vec<String>,
+    found: Vec<Invocation>,
+}
+
+impl Walk<'_> {
+    fn script(&mut self, name: &str, depth: usize) {
+        let Some(text) = self.scripts[name].as_str().filter(|_| depth < DEEPEST_SCRIPT) else { return };
+        let text = format!("{} ; {text}", self.scripts[format!("pre{name}")].as_str().unwrap_or_default());
+        let words: Vec<&str> = WORD.find_iter(&text).map(|word| word.as_str()).collect();
+        for command in words.split(|word| word.starts_with(['&', '|', ';'])) {
+            self.command(command, depth);
         }
-        let called =
-            command.iter().skip_while(|word| !RUN_SCRIPTS.contains(word)).map(|word| word.trim_matches(['"', '\'']));
-        for called in called.flat_map(|called| named(scripts, called)) {
-            if called.starts_with("build") || called.starts_with("compile") {
-                builds.push(format!("npm run {}", super::recipe::shell_word(called)));
-            } else if let Some(found) = in_script(scripts, called, builds, depth + 1) {
-                return Some(found);
+    }
+
+    fn command(&mut self, words: &[&str], depth: usize) {
+        let program = words.iter().copied().find(|word| !is_assignment(word)).unwrap_or_default();
+        if let Some(found) = Invocation::in_command(words, &self.builds) {
+            self.found.push(found);
+        } else if COMPILERS.contains(&program) && !words.iter().any(|word| word.eq_ignore_ascii_case("--noEmit")) {
+            self.build(words.join(" "));
+        } else if WITHOUT_REPORT.contains(&program) {
+            let (command, builds) = (words.join(" "), self.builds.clone());
+            self.found.push(Invocation { runner: Runner::Script, command, arguments: String::new(), builds });
+        } else {
+            let called = words.iter().skip_while(|word| !RUN_SCRIPTS.contains(word));
+            for called in called.flat_map(|called| named(self.scripts, called.trim_matches(['"', '\'']))) {
+                if called.starts_with("build") || called.starts_with("compile") {
+                    self.build(format!("npm run {}", super::recipe::shell_word(called)));
+                } else if !CHECKS_ONLY.iter().any(|kind| called.contains(kind)) {
+                    self.script(called, depth + 1);
+                }
             }
         }
     }
-    None
+
+    fn build(&mut self, command: String) {
+        if !self.builds.contains(&command) {
+            self.builds.push(command);
+        }
+    }
 }
 
 /// The scripts that a name, or a pattern such as `test:*`, stands for.

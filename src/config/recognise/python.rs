@@ -1,6 +1,6 @@
 //! pytest, installed by uv, Poetry or pip.
 
-use super::python_needs::Needs;
+use super::python_needs::{Installer, Needs};
 use super::recipe::{Recipe, Toolchain, shell_word, strings};
 use super::survey::Survey;
 use crate::config::ReportFormat;
@@ -12,8 +12,43 @@ const NAMED_OTHERWISE: &[&str] = &["test*.py", "*/tests.py", "{test,tests}/*.py"
 const HIDDEN: &[&str] =
     &["tests/**", "test/**", "testing/**", "**/tests/**", "**/test_*.py", "**/*_test.py", "**/tests.py", "test.py"];
 
-pub fn recipe(survey: &Survey) -> Option<Recipe> {
-    let needs = Needs::of(survey);
+pub fn recipes(survey: &Survey) -> Option<Vec<Recipe>> {
+    let locked = if survey.has("uv.lock") { Installer::Uv } else { Installer::Poetry };
+    let (needs, unlocked) = (Needs::of(survey, locked), Needs::of(survey, Installer::Pip));
+    let check = check(survey, &needs)?;
+    let recipe = |name: &str, toolchain, needs: &Needs, setup| {
+        let mut inputs = survey.in_use(&[MANIFESTS, &["uv.lock", "poetry.lock"]].concat());
+        inputs.extend(needs.files.iter().map(|file| globset::escape(file)));
+        // Extensions are compiled by setup.
+        inputs.extend(survey.in_use(&["**/*.{c,cc,cpp,h,pyx,pxd,rs}"]));
+        Recipe {
+            name: format!("pytest with {name}"),
+            toolchain,
+            setup,
+            inputs,
+            path: strings(&[".venv/bin"]),
+            hidden: survey.in_use(HIDDEN),
+            check: check.clone(),
+            report: Some(ReportFormat::Junit),
+            ignore: Vec::new(),
+        }
+    };
+    let with_pip = |name, needs: &Needs| recipe(name, Toolchain::Python, needs, pip(needs));
+
+    let mut recipes = Vec::new();
+    if locked == Installer::Uv {
+        recipes.push(recipe("uv", Toolchain::Uv, &needs, uv(&needs)));
+    } else if needs.uses_poetry {
+        recipes.push(recipe("Poetry", Toolchain::Python, &needs, poetry(survey, &needs)));
+    }
+    recipes.push(with_pip("pip", &unlocked));
+    recipes.push(with_pip("pip, without the test requirements", &unlocked.least(unlocked.is_package)));
+    recipes.push(with_pip("pip, without installing the project", &unlocked.least(false)));
+    Some(recipes)
+}
+
+/// `None` when no file looks like a test.
+fn check(survey: &Survey, needs: &Needs) -> Option<String> {
     let mut check = r#"python -m pytest --junitxml="$ORBI_REPORT""#.to_owned();
     if needs.measures_coverage {
         check += " --no-cov";
@@ -30,29 +65,7 @@ pub fn recipe(survey: &Survey) -> Option<Recipe> {
             _ => " -o python_files='test*.py'".to_owned(),
         };
     }
-
-    let (installer, toolchain, setup) = if survey.has("uv.lock") {
-        ("uv", Toolchain::Uv, uv(&needs))
-    } else if needs.uses_poetry {
-        ("Poetry", Toolchain::Python, poetry(survey, &needs))
-    } else {
-        ("pip", Toolchain::Python, pip(&needs))
-    };
-    let mut inputs = survey.in_use(&[MANIFESTS, &["uv.lock", "poetry.lock"]].concat());
-    inputs.extend(needs.files.iter().map(|file| globset::escape(file)));
-    // Extensions are compiled by setup.
-    inputs.extend(survey.in_use(&["**/*.{c,cc,cpp,h,pyx,pxd,rs}"]));
-    Some(Recipe {
-        name: format!("pytest with {installer}"),
-        toolchain,
-        setup,
-        inputs,
-        path: strings(&[".venv/bin"]),
-        hidden: survey.in_use(HIDDEN),
-        check,
-        report: ReportFormat::Junit,
-        ignore: Vec::new(),
-    })
+    Some(check)
 }
 
 fn uv(needs: &Needs) -> Vec<String> {

@@ -9,6 +9,13 @@ const FOR_TESTS: &[&str] = &["test", "tests", "testing"];
 /// These bring linters and more, so they are the last resort.
 const FOR_DEVELOPMENT: &[&str] = &["dev", "develop", "development"];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Installer {
+    Uv,
+    Poetry,
+    Pip,
+}
+
 #[derive(Default)]
 pub struct Needs {
     pub is_package: bool,
@@ -27,15 +34,15 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub fn of(survey: &Survey) -> Self {
+    pub fn of(survey: &Survey, installer: Installer) -> Self {
         let pyproject = survey.toml("pyproject.toml").unwrap_or_default();
         let has = |keys: &[&str]| at(&pyproject, keys).is_some();
         let mut needs = Self {
             is_package: survey.has("setup.py") || has(&["project"]) || has(&["build-system"]),
-            uses_poetry: has(&["tool", "poetry"]),
+            uses_poetry: installer == Installer::Poetry && has(&["tool", "poetry"]),
             ..Self::default()
         };
-        let is_locked = survey.has("uv.lock") || needs.uses_poetry;
+        let is_locked = installer == Installer::Uv || needs.uses_poetry;
         if is_locked {
             // uv and Poetry install these unasked.
             for keys in [&["dependency-groups", "dev"][..], &["tool", "uv"], &["tool", "poetry", "dev-dependencies"]] {
@@ -53,12 +60,21 @@ impl Needs {
         needs.measures_coverage = settings.contains("--cov");
         needs.stops_early = pattern(r#"[\s"'](-x|--exitfirst|--maxfail)\b"#).is_match(&settings);
         needs.names_test_files = settings.contains("python_files");
-        for (package, is_needed) in [("pytest", true), ("pytest-cov", needs.measures_coverage)] {
-            if is_needed && !needs.declares(package) {
-                needs.packages.push(package.into());
+        needs.with_runner()
+    }
+
+    /// No more than it takes to start pytest.
+    pub fn least(&self, is_package: bool) -> Self {
+        Self { is_package, measures_coverage: self.measures_coverage, ..Self::default() }.with_runner()
+    }
+
+    fn with_runner(mut self) -> Self {
+        for (package, is_needed) in [("pytest", true), ("pytest-cov", self.measures_coverage)] {
+            if is_needed && !self.declares(package) {
+                self.packages.push(package.into());
             }
         }
-        needs
+        self
     }
 
     fn declares(&self, package: &str) -> bool {
@@ -78,7 +94,8 @@ impl Needs {
             let extra = declared(&[&["project", "optional-dependencies"], &["tool", "poetry", "extras"]])
                 .or_else(|| Some(ini_values(&setup_cfg, "options.extras_require", name)?.join("\n")))
                 .or_else(|| in_setup_py.then(String::new));
-            let group = declared(&[&["dependency-groups"], &["tool", "poetry", "group"]]);
+            let of_poetry = || declared(&[&["tool", "poetry", "group"]]).filter(|_| self.uses_poetry);
+            let group = declared(&[&["dependency-groups"]]).or_else(of_poetry);
             for (found, list) in [(extra, &mut self.extras), (group, &mut self.groups)] {
                 if let Some(text) = found {
                     list.push(name.into());

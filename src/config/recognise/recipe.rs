@@ -19,7 +19,8 @@ pub struct Recipe {
     pub path: Vec<String>,
     pub hidden: Vec<String>,
     pub check: String,
-    pub report: ReportFormat,
+    /// `None` for a check that is judged by its exit code.
+    pub report: Option<ReportFormat>,
     /// Ids of tests that fail as the project stands.
     pub ignore: Vec<String>,
 }
@@ -60,7 +61,7 @@ impl Recipe {
         }
         text += "  # No network here.\n  checks:\n    - ";
         text += entry(6, "run", &self.check).trim_start();
-        text += &entry(6, "report", &self.report);
+        text.extend(self.report.map(|report| entry(6, "report", &report)));
         if !self.ignore.is_empty() {
             text += "  # These tests failed when `orbi init` ran them, and count for no verdict. Remove each once it passes.\n";
             text += &list_entry(2, "ignore", &self.ignore);

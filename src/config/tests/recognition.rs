@@ -1,10 +1,13 @@
 //! Projects, and the commands that they are recognised to need.
 
-use crate::config::{Memory, Recipe, recognise};
+use crate::config::{Memory, Recipe, recognise, recognitions};
+
+fn project(files: &[(&str, &str)]) -> Memory {
+    files.iter().fold(Memory::default(), |files, (path, text)| files.with(path, text.as_bytes()))
+}
 
 fn recipe(files: &[(&str, &str)]) -> Option<Recipe> {
-    let files = files.iter().fold(Memory::default(), |files, (path, text)| files.with(path, text.as_bytes()));
-    let found = recognise(&files)?;
+    let found = recognise(&project(files))?;
     assert_eq!(found.defaults.grader.unwrap().checks[0].run, found.recipe.check);
     assert_eq!(found.defaults.environment.setup.unwrap().run, found.recipe.setup.join("\n"));
     Some(found.recipe)
@@ -76,6 +79,13 @@ fn the_javascript_runner_is_found_among_other_scripts() {
             "npm run build >&2\n",
             "tape t.js",
         ),
+        (
+            r#"{"test": "TZ=UTC jest zones && jest"}"#,
+            "JEST_JUNIT",
+            "true jest --reporters=default --reporters=\"$PWD/.tools/node_modules/jest-junit\" --coverage=false",
+        ),
+        (r#"{"test": "tsc --noEmit && tsc -p test && node --test out"}"#, "tsc -p test >&2\nnode --test", " out"),
+        (r#"{"test": "run-s lint unit", "lint": "tsc", "unit": "tap --100"}"#, "tap --reporter=tap", "empty-coverage"),
     ];
     for (scripts, start, end) in cases {
         let check = recipe(&[("package.json", &format!(r#"{{"scripts": {scripts}}}"#))]).unwrap().check;
@@ -105,4 +115,35 @@ fn the_main_language_wins_and_installed_files_do_not_count() {
     assert!(recipe(&[("Cargo.toml", "[workspace]")]).unwrap().check.contains("--workspace"));
     assert!(recipe(&[("pom.xml", ""), ("mvnw", "")]).unwrap().check.starts_with("./mvnw --offline"));
     assert_eq!(recipe(&[("Cargo.toml", "[broken"), ("package.json", "{"), ("a.py", "")]), None);
+}
+
+#[test]
+fn a_script_that_names_no_runner_is_known_by_its_tests_or_judged_by_its_exit() {
+    for (script, test, check, has_report) in [
+        ("own-scripts test", "import {it} from 'vitest'", "vitest run ", true),
+        ("borp", "require(\"node:test\")", "node --test ", true),
+        ("standard && node test.js", "require('tape')", "node test.js", true),
+        ("standard && node test.js", "require('assert')", "node test.js", false),
+    ] {
+        let package = format!(r#"{{"scripts": {{"test": "{script}"}}}}"#);
+        let found = recipe(&[("package.json", &package), ("test.js", test)]).unwrap();
+        assert!(found.check.starts_with(check) && found.report.is_some() == has_report, "{found:?}");
+    }
+}
+
+#[test]
+fn each_fallback_asks_for_less() {
+    let setups = |files: &[(&str, &str)]| -> Vec<String> {
+        recognitions(&project(files)).map(|found| found.recipe.setup.last().unwrap().clone()).collect()
+    };
+    let pip = |arguments| format!(".venv/bin/pip install --quiet {arguments}");
+    let groups = "[project]\n[dependency-groups]\ndev = ['pytest']";
+    assert_eq!(
+        setups(&[("uv.lock", ""), ("pyproject.toml", groups), ("test_a.py", "")])[1..],
+        ["-e . --group dev", "-e . pytest", "pytest"].map(pip)
+    );
+    let poetry = "[build-system]\n[tool.poetry.group.test.dependencies]\npytest = '*'";
+    assert_eq!(setups(&[("pyproject.toml", poetry), ("test_a.py", "")])[1..], ["-e . pytest", "pytest"].map(pip));
+    assert_eq!(setups(&[("go.mod", ""), ("a_test.go", "")]).len(), 1);
+    assert!(setups(&[("go.mod", ""), ("a_test.go", ""), ("b/b.go", "")])[1].ends_with(" ."));
 }
