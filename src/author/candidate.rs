@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use tokio::sync::OnceCell;
 
-use super::era::Today;
+use super::era::{Today, go_module};
 use super::{Fixed, Overrides, TaskFile, issue};
 use crate::Unusable;
 use crate::change::{Change, Fix};
@@ -36,7 +36,7 @@ pub(super) struct Reader {
     pub head: Version,
     pub today: Today,
     /// The base and the known-good of each task that exists, with its name.
-    known: Vec<(Version, Version, String)>,
+    pub known: Vec<(Version, Version, String)>,
 }
 
 /// A commit that changes code and tests.
@@ -62,6 +62,7 @@ pub struct Dropped {
 pub enum Reason {
     NoFix,
     HasTask,
+    Duplicate,
     Merge,
     Unmerged,
     TooLarge,
@@ -119,8 +120,9 @@ impl Reader {
             Some((base, good.ok()?, task.name.clone()))
         };
         let own = tasks.iter().filter(|task| task.repo.is_none() && task.good[0].name != "HEAD");
+        let go_module = store.read_file(head.tree, "go.mod")?.and_then(|text| go_module(&text.to_str_lossy()));
         let known = own.filter_map(versions).collect();
-        Ok(Self { store, head, today: Today { defaults, recognised }, known })
+        Ok(Self { store, head, today: Today { defaults, recognised, go_module }, known })
     }
 
     /// The change from `base` to a commit.

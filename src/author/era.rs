@@ -1,7 +1,8 @@
 //! The setup and checks of an old commit's own time.
 
 use super::task_file::hidden_patterns;
-use crate::config::{Check, Defaults, Files, Located, PathGlobs, Setup, load, recognitions};
+use crate::config::{Check, Defaults, Files, Located, PathGlobs, ReportFormat, Setup, load, recognitions};
+use crate::grade::quoted;
 
 /// Today's configuration, and what is needed to tell how a commit's differs.
 #[derive(Clone, Debug)]
@@ -10,6 +11,8 @@ pub(super) struct Today {
     pub defaults: Defaults,
     /// What HEAD is recognised as. Where a commit is recognised as the same, edits to `config.yml` hold for it too.
     pub recognised: Option<Defaults>,
+    /// The name in HEAD's `go.mod`.
+    pub go_module: Option<String>,
 }
 
 impl Today {
@@ -17,6 +20,9 @@ impl Today {
     pub fn variants(&self, files: &dyn Files) -> Vec<Defaults> {
         if let Some(own) = Some(load(files).project.defaults).filter(|own| own.grader.is_some()) {
             return self.updated(&self.defaults, &own).into_iter().chain([self.defaults.clone()]).collect();
+        }
+        if let Some(defaults) = self.before_go_modules(files) {
+            return vec![defaults];
         }
         let mut of_its_time = recognitions(files).map(|then| self.updated(self.recognised.as_ref()?, &then.defaults));
         let mut variants: Vec<_> = of_its_time.next().flatten().into_iter().chain([self.defaults.clone()]).collect();
@@ -26,6 +32,16 @@ impl Today {
             }
         }
         variants
+    }
+
+    /// Today's defaults with a setup that writes `go.mod`, for a commit that has none yet.
+    fn before_go_modules(&self, files: &dyn Files) -> Option<Defaults> {
+        let module = self.go_module.as_ref().filter(|_| matches!(files.entry("go.mod"), Ok(None)))?;
+        let mut defaults = self.defaults.clone();
+        defaults.grader.as_ref()?.checks.iter().find(|check| check.report == Some(ReportFormat::Go))?;
+        let setup = defaults.environment.setup.as_mut()?;
+        setup.run = format!("go mod init {}\ngo mod tidy\n{}", quoted(module), setup.run);
+        Some(defaults)
     }
 
     /// Today's defaults with each key in which `then` differs from `now`. `None` if there is no such key.
@@ -60,6 +76,11 @@ impl Today {
         }
         differs.then_some(updated)
     }
+}
+
+pub(super) fn go_module(manifest: &str) -> Option<String> {
+    let name = manifest.lines().find_map(|line| line.strip_prefix("module "))?.split_whitespace().next()?;
+    Some(name.trim_matches('"').to_owned())
 }
 
 fn commands(defaults: &Defaults) -> (Option<&String>, Option<&Vec<Check>>) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::Candidate;
-use crate::git::{ByteSlice, Logged, Store};
+use crate::git::{ByteSlice, Logged, Store, Version};
 use crate::grade::{Code, Finding};
 
 const LONGEST_SLUG: usize = 40;
@@ -78,7 +78,7 @@ pub fn gives_away(store: &Store, candidate: &Candidate, issue: &str) -> Result<O
     let link = number.and_then(|number| pattern(&format!(r"(/pull/|#){}\b", number.as_str())).find(issue));
     found.extend(link.map(|link| format!("a link to its pull request, `{}`", link.as_str())));
 
-    let added = added_lines(store, candidate, &candidate.fixes[0].code)?;
+    let added = added_lines(store, candidate.base, candidate.head, &candidate.fixes[0].code)?;
     let line = added.iter().find(|line| line.len() >= SHORTEST_TELLING_LINE && issue.contains(*line));
     found.extend(line.map(|line| format!("its added line `{line}`")));
 
@@ -88,12 +88,12 @@ pub fn gives_away(store: &Store, candidate: &Candidate, issue: &str) -> Result<O
 }
 
 /// The lines, trimmed, that these files have only with the fix.
-pub(super) fn added_lines(store: &Store, candidate: &Candidate, files: &[String]) -> Result<Vec<String>> {
+pub(super) fn added_lines(store: &Store, base: Version, head: Version, files: &[String]) -> Result<Vec<String>> {
     let mut added = Vec::new();
     for file in files {
-        let before = store.read_file(candidate.base.tree, file)?.unwrap_or_default();
+        let before = store.read_file(base.tree, file)?.unwrap_or_default();
         let before: HashSet<_> = before.lines().map(|line| line.trim()).collect();
-        let after = store.read_file(candidate.head.tree, file)?.unwrap_or_default();
+        let after = store.read_file(head.tree, file)?.unwrap_or_default();
         let new = after.lines().map(|line| line.trim()).filter(|line| !before.contains(line));
         added.extend(new.map(|line| line.to_str_lossy().into_owned()));
     }

@@ -1,5 +1,6 @@
 //! Tasks from a whole history, many commits at once.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde::Serialize;
 
+use super::duplicates::{Additions, Taken};
 use super::history::History;
 use super::screen::Manner;
 use super::{Dropped, Reason, TaskFile, Workshop, init, issue};
@@ -66,7 +68,8 @@ impl Workshop {
     /// Writes each task as soon as it is calibrated.
     pub async fn mine(&self, mining: Mining) -> Result<Mined> {
         let reader = self.reader.clone();
-        let history = Arc::new(blocking(move || History::of(&reader)).await?);
+        let (history, taken) = blocking(move || Ok((History::of(&reader)?, Taken::by_known_tasks(&reader)?))).await?;
+        let (history, taken) = (Arc::new(history), &RefCell::new(taken));
 
         let mut waiting: VecDeque<usize> = (0..history.ranked.len()).collect();
         let (mut running, mut mined, mut patience, mut fetched) =
@@ -82,7 +85,7 @@ impl Workshop {
                     self.prefetch(&history, index).await?;
                 }
                 let (history, may_wait) = (history.clone(), patience > 0);
-                running.push(async move { (index, self.try_commit(history, index, mining, may_wait).await) });
+                running.push(async move { (index, self.try_commit(history, index, taken, mining, may_wait).await) });
             }
             let Some((index, tried)) = running.next().await else { break };
             let logged = &history.ranked[index];
@@ -130,12 +133,24 @@ impl Workshop {
         Ok(tokio::task::spawn_blocking(move || store.prefetch(ids)).await?)
     }
 
-    async fn try_commit(&self, history: Arc<History>, index: usize, mining: Mining, may_wait: bool) -> Result<Tried> {
+    async fn try_commit(
+        &self,
+        history: Arc<History>,
+        index: usize,
+        taken: &RefCell<Taken>,
+        mining: Mining,
+        may_wait: bool,
+    ) -> Result<Tried> {
         let reader = self.reader.clone();
         let candidate = match blocking(move || history.candidate(&reader, &history.ranked[index])).await? {
             Ok(candidate) => candidate,
             Err(dropped) => return Ok(Tried::Dropped(dropped)),
         };
+        let (reader, base, head) = (self.reader.clone(), candidate.base, candidate.head);
+        let additions = blocking(move || Additions::of(&reader, base, head)).await?;
+        if let Some(duplicate) = taken.borrow().objection(additions.as_ref()) {
+            return Ok(Tried::Dropped(duplicate));
+        }
         let limit = mining.timeout.unwrap_or_else(|| self.time_limit());
         let mut manner = Manner { narrow: !mining.all_tests, limit };
         let mut screened = self.screen(&candidate, manner).await?;
@@ -163,6 +178,11 @@ impl Workshop {
         for warning in &mut result.warnings {
             (warning.path, warning.line) = (Some(file.path()), Some(1));
         }
+        // Its twin may have been tried at the same time.
+        if let Some(duplicate) = taken.borrow().objection(additions.as_ref()) {
+            return Ok(Tried::Dropped(duplicate));
+        }
+        taken.borrow_mut().insert(additions, &name);
         (result.name, result.file) = (name, Some(file.path()));
         Ok(Tried::Calibrated(Box::new((file, result))))
     }

@@ -2,6 +2,7 @@
 
 mod add;
 mod candidate;
+mod duplicates;
 mod era;
 mod history;
 mod init;

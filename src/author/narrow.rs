@@ -38,7 +38,7 @@ static RUNNERS: LazyLock<[Runner; 5]> = LazyLock::new(|| {
 });
 
 fn file(path: &str) -> String {
-    quoted(&format!("./{path}")).to_string()
+    quoted(&format!("./{path}"))
 }
 
 fn go_package(path: &str) -> String {

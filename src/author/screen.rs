@@ -63,6 +63,7 @@ impl Workshop {
     async fn screen_one(&self, candidate: &Candidate, mut task: Task, manner: Manner) -> Result<Screened> {
         let script = task.environment.setup.as_ref().map(|setup| setup.run.clone()).unwrap_or_default();
         // A second round runs nothing new: it judges the same trials with more tests ignored.
+        let mut before_ignoring = None;
         loop {
             let rig = self.rig(&task, manner).await?;
             let object = |glance: &Glance, objection: Dropped| Screened {
@@ -80,10 +81,10 @@ impl Workshop {
             if base.timed_out {
                 return Ok(object(&base, timeout("without")));
             } else if base.outcome == Outcome::Pass {
-                return Ok(object(
-                    &base,
-                    Reason::BadPasses.because("has no test that fails without it and passes with it"),
-                ));
+                // On a setup that copied another tree, the fix's own test fails on both sides and was ignored.
+                let objection = Reason::BadPasses.because("has no test that fails without it and passes with it");
+                let doubtful = before_ignoring.filter(|screened: &Screened| screened.is_doubtful);
+                return Ok(doubtful.unwrap_or_else(|| object(&base, objection)));
             }
             let good = rig.glance(rig.plan.good()).await?;
             let objection = match good.outcome {
@@ -96,11 +97,12 @@ impl Workshop {
                 _ if good.timed_out => timeout("with"),
                 Outcome::Error => Reason::Error.because(format!("cannot be tried: {}", with_last_words(&good))),
                 Outcome::Fail if self.fail_anyway(candidate, &base, &good)? => {
+                    before_ignoring = Some(object(&good, fails_own_tests(&good)));
                     task.grader.ignore =
                         IdGlobs::new(task.grader.ignore.patterns().into_iter().chain(globs(&good.failed)));
                     continue;
                 }
-                Outcome::Fail => Reason::GoodFails.because(format!("fails its own tests: {}", good.cause())),
+                Outcome::Fail => fails_own_tests(&good),
             };
             return Ok(object(&good, objection));
         }
@@ -112,7 +114,7 @@ impl Workshop {
             return Ok(false);
         }
         // A base that does not compile fails whatever is ignored, so the fix's own tests must not be.
-        let added = issue::added_lines(&self.reader.store, candidate, &candidate.fixes[0].tests)?;
+        let added = issue::added_lines(&self.reader.store, candidate.base, candidate.head, &candidate.fixes[0].tests)?;
         let is_new = |id: &String| {
             let name = id.rsplit("::").next().and_then(|name| name.split(['[', '/']).next()).unwrap_or(id);
             added.iter().any(|line| line.contains(name))
@@ -125,6 +127,10 @@ impl Screened {
     pub fn is(&self, reason: Reason) -> bool {
         self.objection.as_ref().is_some_and(|objection| objection.reason == reason)
     }
+}
+
+fn fails_own_tests(good: &Glance) -> Dropped {
+    Reason::GoodFails.because(format!("fails its own tests: {}", good.cause()))
 }
 
 pub(super) async fn rig(lab: &Rc<Lab>, task: Task) -> Result<Rig> {

@@ -32,6 +32,21 @@ fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
 }
 
 #[test]
+fn falls_back_where_the_first_choice_fails_and_old_commits_follow() {
+    let library = |sum: &str| format!("#![deny(warnings)]\nfn unused() {{}}\npub fn sum() -> u8 {{ {sum} }}\n");
+    let repo = package(&library("3"));
+    repo.write("src/lib.rs", library("4")).write("tests/sum.rs", "#[test] fn adds() { assert_eq!(sum::sum(), 4) }");
+    repo.commit_as("Fix the sum");
+    repo.judge("init").run().exits(0).says("The first choice, Cargo, did not pass");
+    assert!(repo.read(CONFIG).contains("--cap-lints"));
+
+    // Today's code needs no fallback, and that commit still does.
+    repo.remove(".orbi").write("src/lib.rs", "pub fn sum() -> u8 { 4 }\n").commit_as("Tidy up");
+    assert_eq!(strings(&repo.judge("mine").run().exits(0).task()["fail_to_pass"]), ["adds"]);
+    assert!(repo.read(&format!(".orbi/tasks/{}", repo.task_files()[0])).contains("--cap-lints"));
+}
+
+#[test]
 fn overwrites_nothing_and_proves_what_is_there() {
     let repo = package("");
     repo.config("grader: {checks: [{run: echo not today; false}]}")

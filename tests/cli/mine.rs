@@ -55,6 +55,18 @@ fn tries_likely_fixes_first_and_stops_at_the_limit() {
 }
 
 #[test]
+fn a_fix_that_was_made_twice_gets_one_task() {
+    let repo = Repo::library(Isolation::Copy);
+    repo.fix("quote", "Fix quotes");
+    repo.remove("lib/quote.sh").remove("tests/quote.test").write("README.md", "Words.\n").commit_as("Take it back");
+    repo.fix("quote", "Fix quotes again");
+    for _ in 0..2 {
+        mine(&repo, &[]).exits(0).says(r#""duplicate""#);
+        assert_eq!(repo.task_files().len(), 1);
+    }
+}
+
+#[test]
 fn a_test_that_fails_on_both_sides_is_ignored_in_the_file() {
     let repo = Repo::library(Isolation::Copy);
     repo.test("offline", "false").commit_as("Test the network");
@@ -76,13 +88,24 @@ fn a_setup_that_copies_the_source_loses_no_task() {
 }
 
 #[test]
+fn a_fix_is_not_lost_on_the_copied_source_of_its_parent() {
+    let repo = Repo::library(Isolation::Copy);
+    repo.code("for file in built/* tests/*.test; do . ./$file; done").commit_as("Build");
+    repo.config(&format!("setup: {{run: cp -r lib built, inputs: []}}\n{CONFIG}"));
+    repo.fix("a", "Fix it");
+    repo.judge("init").run().exits(0);
+    let id = repo.fix("b", "Fix it");
+    assert!(kept(&mine(&repo, &[])).contains(&id));
+}
+
+#[test]
 fn commits_share_one_setup_though_some_are_dropped() {
     let repo = Repo::library(Isolation::Copy);
     repo.config(&format!("setup: {{run: touch made, inputs: []}}\n{CONFIG}"));
     repo.fix("a", "Fix it");
     repo.function("old", ": tidy").test("again", "old").commit_as("Fix nothing");
     let run = mine(&repo, &[]);
-    assert_eq!((kept(&run).len(), run.setups()), (1, 1));
+    assert_eq!((kept(&run).len(), run.setups(), run.trials()), (1, 1, 3));
 }
 
 /// A history whose likeliest fix mends a hang, with the id of that and of another fix.

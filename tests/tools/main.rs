@@ -9,6 +9,7 @@ mod act;
 mod action;
 mod agents;
 mod browser;
+mod authoring;
 mod cargo;
 mod corpus;
 mod go;
