@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 
 use super::console::Console;
 use super::options::CacheOptions;
@@ -25,12 +26,12 @@ enum Action {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<ExitCode> {
-        let cache = self.cache.folder()?.map_or_else(Cache::temporary, |folder| Cache::open(&folder))?;
+        let cache = Cache::open(self.cache.place()?.as_ref())?;
         let usage = cache.usage();
-        let size = indicatif::HumanBytes(usage.bytes);
+        let size = ByteSize(usage.bytes);
         let contents = format!("{} and {} ({size})", count(usage.trials, "trial"), count(usage.setups, "setup"));
         let text = match self.action {
-            None => format!("{} holds {contents}.\n", usage.folder.display()),
+            None => format!("{} holds {contents}, of at most {}.\n", usage.folder.display(), ByteSize(usage.cap)),
             Some(Action::Clear) => {
                 cache.clear()?;
                 format!("Removed {contents} from {}.\n", usage.folder.display())

@@ -36,7 +36,7 @@ impl Args {
         let start = Instant::now();
         let event = Event::from_env()?;
         let (root, checkout) = find_root(&std::env::current_dir().context("the current folder is gone")?)?;
-        let sources = Sources::new(&root, checkout, self.run.cache.folder()?.as_deref())?;
+        let sources = Sources::new(&root, checkout, self.run.cache.place()?.as_ref())?;
         let store = sources.store(None);
         let (span, lab) = tokio::join!(self.span(store, event.as_ref()), self.run.lab(sources, console));
         let (span, lab) = match span {

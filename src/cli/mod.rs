@@ -6,6 +6,7 @@ mod cache;
 mod calibrate;
 mod check;
 mod compare;
+mod completions;
 mod console;
 mod demo;
 mod doctor;
@@ -17,6 +18,8 @@ mod pin;
 mod plan;
 mod project;
 mod publish;
+#[cfg(test)]
+mod reference;
 mod report;
 mod run;
 mod score;
@@ -94,6 +97,8 @@ enum Command {
     Cache(cache::Args),
     /// See a grader caught, or a study of harnesses, on a small built-in repository
     Demo(demo::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -117,6 +122,7 @@ impl Command {
             Self::Doctor(args) => args.run(console).await,
             Self::Cache(args) => args.run(console),
             Self::Demo(args) => args.run(console).await,
+            Self::Completions(args) => args.run(console),
         }
     }
 }

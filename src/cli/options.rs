@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 
 use super::console::Console;
 use crate::config::{CalibrationSettings, Mode};
-use crate::grade::{Cache, IsolationChoice, Lab, LabOptions, Sources};
+use crate::grade::{Cache, CachePlace, IsolationChoice, Lab, LabOptions, Sources};
 pub use crate::study::Shard;
 
 #[derive(clap::Args)]
@@ -16,14 +17,18 @@ pub struct CacheOptions {
     /// Where trials, setups and fetched commits are kept [default: orbi in the user's cache folder]
     #[arg(long, global = true, env = "ORBI_CACHE_DIR", value_name = "DIR")]
     cache_dir: Option<PathBuf>,
+    /// How large the cache may stay; what was used longest ago goes first
+    #[arg(long, global = true, env = "ORBI_CACHE_SIZE", value_name = "SIZE", default_value = "10GiB")]
+    cache_size: ByteSize,
     /// Read nothing from the cache and keep nothing
     #[arg(long)]
     no_cache: bool,
 }
 
 impl CacheOptions {
-    pub fn folder(&self) -> Result<Option<PathBuf>> {
-        (!self.no_cache).then(|| self.cache_dir.clone().map_or_else(Cache::default_folder, Ok)).transpose()
+    pub fn place(&self) -> Result<Option<CachePlace>> {
+        let folder = (!self.no_cache).then(|| self.cache_dir.clone().map_or_else(Cache::default_folder, Ok));
+        Ok(folder.transpose()?.map(|folder| CachePlace { folder, cap: self.cache_size }))
     }
 }
 

@@ -8,7 +8,7 @@ use super::options::CacheOptions;
 use crate::Unusable;
 use crate::config::{self, Disk, FOLDER, Loaded, Mistake, Task};
 use crate::git::Checkout;
-use crate::grade::{Plan, Planned, Sources};
+use crate::grade::{CachePlace, Plan, Planned, Sources};
 
 /// The mistakes in `.orbi/`, as an error that the console draws in full.
 #[derive(Debug)]
@@ -36,12 +36,12 @@ pub fn find_root(folder: &Path) -> Result<(PathBuf, Option<Checkout>)> {
 
 impl OpenProject {
     pub fn here(cache: &CacheOptions) -> Result<Self> {
-        Self::at(&std::env::current_dir().context("the current folder is gone")?, cache.folder()?.as_deref())
+        Self::at(&std::env::current_dir().context("the current folder is gone")?, cache.place()?.as_ref())
     }
 
-    pub fn at(folder: &Path, cache_dir: Option<&Path>) -> Result<Self> {
+    pub fn at(folder: &Path, cache: Option<&CachePlace>) -> Result<Self> {
         let (root, checkout) = find_root(folder)?;
-        Ok(Self { loaded: config::load(&Disk::new(&root)), sources: Sources::new(&root, checkout, cache_dir)? })
+        Ok(Self { loaded: config::load(&Disk::new(&root)), sources: Sources::new(&root, checkout, cache)? })
     }
 
     /// The commit and the `config.yml`, so that a shard of yesterday cannot stand in for one of today.

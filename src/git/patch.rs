@@ -44,8 +44,14 @@ impl Store {
         let index = ScratchIndex::new(self)?;
         index.git(self.git()).args(["read-tree", &tree.to_string()]).text()?;
 
-        // Editors and JSON drop a patch's last newline, and git takes the patch for corrupt.
-        let patch = [patch, if patch.ends_with(b"\n") { b"" } else { b"\n" }].concat();
+        // Editors and JSON drop a patch's last newlines, and git takes the patch for corrupt.
+        let ends_in_binary = patch.rfind("\nGIT binary patch\n") > patch.rfind("\ndiff --git ").or(Some(0));
+        let ending: &[u8] = match ends_in_binary {
+            true => b"\n\n",
+            false if patch.ends_with(b"\n") => b"",
+            false => b"\n",
+        };
+        let patch = [patch, ending].concat();
         let apply = ["-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-"];
         if let Err(error) = index.git(self.git()).args(apply).bytes(&patch) {
             let suggestion = match patch.lines_with_terminator().all(|line| line.ends_with(b"\r\n")) {
@@ -82,5 +88,47 @@ impl Store {
         let lfs_storage = [("lfs.storage".to_owned(), self.path("lfs").display().to_string())];
         git.settings(&lfs_storage).args(["add", "--all"]).text().context("cannot read the working tree")?;
         Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..head })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use crate::config::tests::chance::seeded;
+    use crate::git::{Checkout, Kind, Origin, Store, Version, create_repository};
+
+    fn files() -> impl Strategy<Value = Vec<(&'static str, Kind, String)>> {
+        let path = select(&["a", "a/b", "with space ", "名前/\"q\"", "tab\there", "-dash", "a\\b"][..]);
+        let kind = select(&[Kind::Blob, Kind::Blob, Kind::BlobExecutable, Kind::Link][..]);
+        vec((path, kind, "(x|\n|\r\n| |\t|\u{feff}|-- |\\+\\+ |@@|\\x00){0,8}"), 0..4)
+    }
+
+    #[test]
+    fn a_patch_leads_from_one_tree_to_the_other_however_it_was_saved() {
+        let (folder, stores) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        create_repository(folder.path(), &[("v1", &[])]).unwrap();
+        let store = Store::open(stores.path(), Origin::Local(Checkout::open(folder.path()).unwrap())).unwrap();
+        let head = store.resolve("v1").unwrap();
+        let version = |files: Vec<(&str, Kind, String)>| {
+            let tree = files.iter().fold(head.tree, |tree, (path, kind, text)| {
+                store.edit(tree, &[((*path).into(), Some(store.write(*kind, text.as_bytes()).unwrap()))]).unwrap()
+            });
+            Version { tree, ..head }
+        };
+        let config = ProptestConfig { cases: seeded().cases / 4, ..seeded() };
+        proptest!(config, |(from in files(), to in files(), saved in 0..3usize)| {
+            let (from, to) = (version(from), version(to));
+            let patch = store.patch(from.tree, to.tree).unwrap();
+            let saved = match saved {
+                0 => patch,
+                1 => ["\u{feff}".as_bytes(), &patch].concat(),
+                _ => patch.strip_suffix(b"\n").unwrap_or_default().to_vec(),
+            };
+            prop_assert_eq!(store.apply(from, &saved).unwrap().tree, to.tree);
+            prop_assert_eq!(store.select(to.tree, None, Clone::clone).unwrap(), store.files(to.tree).unwrap());
+        });
     }
 }

@@ -69,7 +69,10 @@ impl Store {
         }
         if difference.is_none() {
             let identity = "[user]\nname = orbi\nemail = orbi@localhost\n";
-            files.push(("config".into(), (super::store::repository_config(self.hash(), false) + identity).into()));
+            files.push((
+                "config".into(),
+                (super::store_folder::repository_config(self.hash(), false) + identity).into(),
+            ));
         }
         let references = [
             ("HEAD", "ref: refs/heads/main\n".to_owned()),
@@ -83,10 +86,10 @@ impl Store {
 
     fn index_of(&self, tree: Tree) -> Result<Vec<u8>> {
         let mut index = gix::index::State::new(self.hash());
-        // A tree's order is the index's order.
-        self.find_file(tree, |path, entry| {
-            super::lay_out::push(&mut index, path, entry, Flags::empty());
-            false
+        self.select(tree, None, |files| {
+            files
+                .iter()
+                .for_each(|(path, &entry)| super::lay_out::push(&mut index, path.as_ref(), entry, Flags::empty()));
         })?;
         let mut bytes = Vec::new();
         gix::index::File::from_state(index, "").write_to(&mut bytes, Default::default())?;

@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, OnceCell, Semaphore, SemaphorePermit};
 
 use super::setups::Setups;
 use super::trial::Trial;
-use super::{Cache, Key};
+use super::{Cache, CachePlace, Key};
 use crate::Unusable;
 use crate::git::{Checkout, Origin, Store};
 use crate::process::blocking;
@@ -32,12 +32,12 @@ pub struct Sources {
 }
 
 impl Sources {
-    /// `cache_dir` is `None` to keep nothing.
-    pub fn new(root: &Path, checkout: Option<Checkout>, cache_dir: Option<&Path>) -> Result<Self> {
-        if let Some((checkout, folder)) = checkout.as_ref().zip(cache_dir) {
-            refuse_tracked(checkout, folder)?;
+    /// `cache` is `None` to keep nothing.
+    pub fn new(root: &Path, checkout: Option<Checkout>, cache: Option<&CachePlace>) -> Result<Self> {
+        if let Some((checkout, place)) = checkout.as_ref().zip(cache) {
+            refuse_tracked(checkout, &place.folder)?;
         }
-        let cache = cache_dir.map_or_else(Cache::temporary, Cache::open)?;
+        let cache = Cache::open(cache)?;
         Ok(Self { root: root.to_owned(), checkout, stores: RefCell::default(), cache, private: Vec::new() })
     }
 

@@ -14,6 +14,8 @@ mod key;
 mod lab;
 mod plan;
 mod probes;
+#[cfg(test)]
+mod properties;
 pub mod readers;
 mod result;
 mod rig;
@@ -30,7 +32,7 @@ mod verify;
 mod workshop;
 
 pub use batch::{Attempted, Planned};
-pub use cache::{Cache, CacheUsage};
+pub use cache::{Cache, CachePlace, CacheUsage};
 pub use calibration::{Calibrated, Calibration};
 pub use findings::{quoted, some_of};
 pub use glance::Glance;

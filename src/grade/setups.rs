@@ -14,7 +14,7 @@ use super::secrets::Secrets;
 use super::trial::{Mishap, script};
 use super::{Key, Lab};
 use crate::config::Environment;
-use crate::git::{Snapshot, Store, as_path};
+use crate::git::{Snapshot, Store};
 use crate::process::{LogTail, Output, blocking};
 use crate::sandbox::folders::Scratch;
 use crate::sandbox::{Builder, Image, Spec};
@@ -46,15 +46,11 @@ impl Order {
     ) -> Result<Self> {
         let mut recipe = None;
         if let Some(setup) = &environment.setup {
-            let mut inputs = Vec::new();
-            match &setup.inputs {
-                None => inputs.push(snapshot.tree.to_string()),
-                Some(globs) if globs.is_empty() => {}
-                Some(globs) => drop(store.find_file(snapshot.tree, |path, entry| {
-                    inputs.extend(globs.matches(as_path(path)).then(|| format!("{path:?} {entry:?}")));
-                    false
-                })?),
-            }
+            let inputs = match &setup.inputs {
+                None => snapshot.tree.to_string(),
+                Some(globs) if globs.is_empty() => String::new(),
+                Some(globs) => store.select(snapshot.tree, Some(globs), |files| format!("{files:?}"))?,
+            };
             recipe = Some((&setup.run, &environment.env, &environment.path, &environment.cwd, &secrets, inputs));
         }
         let group = Key::of((machine, store.identity(), recipe));
@@ -183,6 +179,7 @@ pub(super) async fn build(lab: &Lab, order: &Order) -> Prepared {
     let _permit = lab.permit().await;
     let _activity = (lab.activity)(format!("setup for {}", order.label));
     let folder = Scratch::new_in(&group_folder(lab, order)).map_err(anyhow::Error::from)?;
+    lab.sources.cache.note_growth();
     let (sandbox, place, for_builder) = (lab.sandbox.clone(), folder.path().to_owned(), order.clone());
     let builder = blocking(move || {
         let Order { store, snapshot, environment, .. } = for_builder;
@@ -198,7 +195,9 @@ pub(super) async fn build(lab: &Lab, order: &Order) -> Prepared {
         let mut sink = |_, chunk: &[u8]| log.push(chunk);
         let exit = builder.workspace.run(&spec, &builder.workspace.exchange()?, Output::Capture(&mut sink)).await?;
         if !exit.success() {
-            return Err(Mishap::Setup { exit, log: order.secrets.redact_log(log.into_text()) });
+            let log = order.secrets.redact_log(log.into_text());
+            lab.sandbox.require_room(&log)?;
+            return Err(Mishap::Setup { exit, log });
         }
     }
     let image = blocking(move || builder.finish()).await?;

@@ -49,9 +49,12 @@ pub(super) fn required(judge: Judge, inline: &Unportable, base: &[Trial], goods:
         common
     });
     let mut required = required.take().unwrap_or_default();
-    if let (Some(Ok(base)), Some(Ok(good))) = (base.first(), goods.first()) {
-        let asked = askable(inline, base, good);
-        required.iter_mut().for_each(|(id, n)| *n = asked.get(id.as_str()).map_or(0, |&asked| asked.min(*n)));
+    // One repeat of the base that lacks a test does not excuse it, if another has it.
+    let pairs = base.iter().flatten().flat_map(|base| goods.iter().copied().flatten().map(move |good| (base, good)));
+    let asked: Vec<_> = pairs.map(|(base, good)| askable(inline, base, good)).collect();
+    for (id, n) in &mut required {
+        let most = asked.iter().map(|asked| asked.get(id.as_str()).copied().unwrap_or(0)).max();
+        *n = most.map_or(*n, |most| most.min(*n));
     }
     required.retain(|_, n| *n > 0);
     required

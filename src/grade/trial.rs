@@ -103,6 +103,9 @@ impl Conditions<'_> {
         let (start, mut checks) = (Instant::now(), Vec::new());
         for check in &plan.task.grader.checks {
             let run = self.run(workspace, plan, check, self.limit.saturating_sub(start.elapsed())).await?;
+            if !run.exit.success() {
+                lab.sandbox.require_room(&run.log)?;
+            }
             let timed_out = run.exit == Exit::TimedOut;
             checks.push(run);
             if timed_out {

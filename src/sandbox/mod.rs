@@ -4,6 +4,7 @@
 //! that image, each with its own tree, and leave nothing.
 
 mod confine;
+mod disk;
 mod fingerprint;
 pub mod folders;
 mod harvest;

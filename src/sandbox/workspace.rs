@@ -168,7 +168,9 @@ impl Workspace {
         };
         let confinement = self.is_confined().then(|| self.confinement(spec, exchange)).transpose()?;
         let relay = spec.relay.as_ref().map(|relay| relay.0.try_clone()).transpose()?;
-        process::launch(&Request { job, confinement, relay: relay.is_some() }, relay, spec.limit, output).await
+        let request = Request { job, confinement, relay: relay.is_some() };
+        let exit = process::launch(&request, relay, spec.limit, output).await;
+        self.sandbox.require_room("").and(exit)
     }
 
     /// The tree's root, as commands see it.

@@ -171,3 +171,23 @@ fn a_change_of_the_nearest_tag_misses() {
     repo.git(&["tag", "--delete", "good"]);
     repo.calibrate().refused("good-fails");
 }
+
+#[test]
+fn over_its_cap_the_cache_lets_go_of_the_oldest_setups_first() {
+    in_both_modes(|mode| {
+        let repo = Repo::sample(mode);
+        let calibrate = |setup: &str, repeat: &str| {
+            repo.declare(&format!("setup: {{run: 'head -c 4M /dev/urandom > {setup}', inputs: []}}"));
+            // Without layers, a setup is there twice.
+            let cap = if mode == Isolation::Copy { "20MiB" } else { "10MiB" };
+            let run =
+                repo.judge("calibrate").args(&["--repeat", repeat]).env("ORBI_CACHE_SIZE", cap).run().calibrated();
+            let usage = repo.orbi(&["cache", "--format", "json", "--cache-size", cap]).run().json();
+            assert!(usage["bytes"].as_u64() <= usage["cap"].as_u64(), "{usage}");
+            (run.setups(), run.trials())
+        };
+        assert_eq!(["a", "b", "c"].map(|setup| calibrate(setup, "1")), [(1, 2); 3]);
+        assert_eq!(calibrate("a", "1"), (0, 0), "trials outlast their setup");
+        assert_eq!(["c", "b", "a"].map(|setup| calibrate(setup, "2").0), [0, 0, 1]);
+    });
+}

@@ -111,3 +111,15 @@ fn demo_shows_one_sound_and_one_weak_grader_anywhere() {
     nowhere.orbi(&["demo"]).run().exits(0).says("calibrated").says("bad-passes");
     assert_eq!(fs::read_dir(nowhere.dir()).unwrap().count(), 0);
 }
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let repo = Repo::without_git(Isolation::Auto);
+    repo.write("orbi.bash", repo.orbi(&["completions", "bash"]).run().exits(0).stdout);
+    let script = r#". orbi.bash; COMP_WORDS=(orbi "$@"); COMP_CWORD=$#; _orbi orbi "${!#}" "${COMP_WORDS[$#-1]}"; echo "${COMPREPLY[@]}""#;
+    let complete = |words: &[&str]| {
+        crate::support::Orbi::new(repo.command("bash")).args(&["-c", script, "-"]).args(words).run().stdout
+    };
+    assert_eq!(complete(&["cali"]), "calibrate\n");
+    assert_eq!(complete(&["check", "--acc"]), "--accept-weaker\n");
+}

@@ -17,6 +17,7 @@ mod compare;
 mod confinement;
 mod docs;
 mod existing;
+mod faults;
 mod gateway;
 mod guarded;
 mod guards;

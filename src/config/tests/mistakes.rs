@@ -11,11 +11,10 @@ fn mistakes_in_the_yaml_itself() {
     for (line, expected) in [
         ("base: v3", ":4 [base] duplicate key `base`"),
         ("env: {A: 1, 'A': 2}", ":4 ['A'] duplicate key `A`"),
-        ("set: &name a", ":4 [&name] YAML anchors"),
-        ("env: &shared\n  A: b", ":4 [&shared] YAML anchors"),
+        ("bad: &all [*all]", ":4 [*all]] an alias stands inside what it names"),
         ("set: !!str a", ":4 [!!str] YAML tags"),
         ("setup:\n  run: ! make", ":5 [!] YAML tags"),
-        ("env: {<<: {A: b}}", ":4 [<<] YAML merge keys"),
+        ("env: {<<: a}", ":4 [<<] `<<` takes a map"),
         ("grader: {ignore: [*slow]}", "Put text that starts with `*`"),
         ("grader:\n  hidden:\n    - **/*.py", "Put text that starts with `*`"),
         ("set: a: b", "put text that holds `: ` in quotes"),
@@ -129,7 +128,7 @@ fn one_name_has_one_file() {
 
 #[test]
 fn every_mistake_is_shown_at_once() {
-    let broken = "issue: |\n  Größe\nset: &x a\nset: *x\nbase: 1234567\ngood: {patch: gone.patch}\n\
+    let broken = "issue: |\n  Größe\nset: !x a\nset: b\nbase: 1234567\ngood: {patch: gone.patch}\n\
                   bad: [{why: 日本語, rve: v3}, ~]\nenv: {HOME: /}\ngrader:\n  timeout: 5\n";
     let files = [("config.yml", CONFIG), ("tasks/a.yml", broken), ("tasks/b.yml", TASK), ("tasks/c.yml", "")];
     let loaded = load_from(&repository(&files));
@@ -154,6 +153,12 @@ fn limits_are_refused_clearly() {
     assert_one_mistake(&with_task(&format!("bad: {}", "[".repeat(40) + &"]".repeat(40))), "more than 32 deep");
     assert_one_mistake(&with_task(&format!("bad:\n{}", "- ".repeat(100_000))), "more than 32 deep");
     assert_one_mistake(&with_task(&format!("bad: {}", "[".repeat(100_000))), "not valid YAML");
+    let chain = |width: usize| {
+        let link = |n| format!("- &a{} [{}]\n", n + 1, format!("*a{n}, ").repeat(width));
+        with_task(&format!("bad:\n- &a0 x\n{}", (0..40).map(link).collect::<String>()))
+    };
+    assert_one_mistake(&chain(9), "stand for more than 16 MiB");
+    assert_one_mistake(&chain(1), "more than 32 deep");
     let many = load_from(&with_task(&format!("{TASK}bad: [{}]", "~, ".repeat(1000)))).mistakes;
     assert_eq!((many.len(), many[200].message.as_str()), (201, "800 more from here on"));
 }

@@ -1,5 +1,7 @@
 //! The loader, on folders of files.
 
+pub mod chance;
+mod fuzz;
 mod harnesses;
 mod mistakes;
 mod paths;
@@ -9,7 +11,7 @@ mod values;
 
 use std::fs;
 
-pub use schemas::assert_published;
+pub use schemas::{assert_current, assert_published};
 use tempfile::TempDir;
 
 use super::*;
@@ -40,7 +42,7 @@ fn project(files: &[(&str, &str)]) -> Project {
 }
 
 #[track_caller]
-fn task(config: &str, task: &str) -> Task {
+pub fn task(config: &str, task: &str) -> Task {
     project(&[("config.yml", config), ("tasks/a.yml", task)]).tasks.remove(0)
 }
 

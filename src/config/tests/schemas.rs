@@ -30,14 +30,17 @@ fn the_published_schemas_are_current() {
 }
 
 pub fn assert_published(name: &str, schema: &schemars::Schema) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("schemas/{name}.schema.json"));
-    let current = serde_json::to_string_pretty(schema).unwrap() + "\n";
+    assert_current(&format!("schemas/{name}.schema.json"), &(serde_json::to_string_pretty(schema).unwrap() + "\n"));
+}
+
+/// Holds a generated file to what generates it.
+pub fn assert_current(file: &str, current: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-        fs::write(&path, &current).unwrap();
+        fs::write(&path, current).unwrap();
     }
     assert!(
         fs::read_to_string(&path).is_ok_and(|published| published == current),
-        "{} is out of date. Refresh it with: UPDATE_SCHEMAS=1 cargo test --lib schemas",
-        path.display(),
+        "{file} is out of date. Refresh it with: UPDATE_SCHEMAS=1 cargo test --lib published",
     );
 }

@@ -167,3 +167,13 @@ fn the_examples_of_the_manual_load() {
     let project = project(&[("config.yml", config), ("tasks/a.yml", task), ("tasks/other-fix.patch", "+a\n")]);
     assert_eq!(project.tasks[0].grader.timeout, Duration::from_mins(2));
 }
+
+#[test]
+fn aliases_and_merge_keys_stand_for_what_they_name() {
+    let text = "issue: Broken.\nbase: &old v1\ngood: v2\nenv: {<<: [{A: first, B: first}, {A: second}], B: *old}\n\
+                bad: [&half {rev: v3, why: half}, {<<: *half, rev: v4}]";
+    let task = task(CONFIG, text);
+    assert_eq!(Vec::from_iter(task.environment.env), [("A".into(), "first".into()), ("B".into(), "v1".into())]);
+    let bad = task.bad.iter().map(|bad| (bad.revision.name.as_str(), bad.why.as_deref()));
+    assert_eq!(bad.collect::<Vec<_>>(), [("v3", Some("half")), ("v4", Some("half"))]);
+}

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use serde_yaml::{Mapping, Value};
 
+use super::node::{Content, Key, Node};
 use super::shape::{Field, Shape};
 use super::suggest::{nearest, one_of, quoted};
-use super::tree::{Content, Key, Node};
 use super::types::spanned;
 use crate::config::{Location, Mistake, SourceFile};
 

@@ -4,6 +4,7 @@
 //! conforms. The schema decides what a scalar is, so `1234567` is text wherever text is expected.
 
 mod conform;
+mod node;
 mod shape;
 mod suggest;
 mod tree;

@@ -1,43 +1,25 @@
-//! YAML text to a tree that knows where each node stands, refusing the features that hide what a file says.
+//! YAML text to a tree that knows where each node stands.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
+use super::node::{Content, Extent, Key, Node};
 use super::quoted;
 use crate::config::{Location, Mistake, SourceFile};
 
 const MOST_LEVELS: usize = 32;
-const QUOTE_IT: &str = "Put text that starts with `*`, `&` or `!` in quotes. Share settings through config.yml.";
-
-pub struct Node {
-    /// Within one line. A list or map that has more lines stands at its first entry.
-    pub span: Range<usize>,
-    pub content: Content,
-}
-
-pub enum Content {
-    Null,
-    Scalar(String),
-    List(Vec<Node>),
-    Map(Vec<(Key, Node)>),
-    /// Its mistake is already reported.
-    Refused,
-}
-
-pub struct Key {
-    pub name: String,
-    pub span: Range<usize>,
-}
+const MOST_COPIED: usize = 16 << 20;
+const QUOTE_IT: &str = "Put text that starts with `*`, `&` or `!` in quotes.";
 
 /// `None` after a mistake that the rest of the file cannot be read past.
 pub fn parse(file: &Arc<SourceFile>, mistakes: &mut Vec<Mistake>) -> Option<Node> {
     let line_starts = [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let parser = Parser::new_from_str(&file.text);
-    Reader { file, mistakes, parser, line_starts, last: (0, 0, 0) }.document()
+    Reader { file, mistakes, parser, line_starts, last: (0, 0, 0), anchors: HashMap::new(), copied: 0 }.document()
 }
 
 struct Reader<'a> {
@@ -47,6 +29,8 @@ struct Reader<'a> {
     line_starts: Vec<usize>,
     /// The line, column and offset last looked up, so that a long line is walked once.
     last: (usize, usize, usize),
+    anchors: HashMap<usize, (Extent, Content)>,
+    copied: usize,
 }
 
 impl Reader<'_> {
@@ -72,37 +56,59 @@ impl Reader<'_> {
     }
 
     fn node(&mut self, event: Event, start: usize, level: usize) -> Option<Node> {
+        let (anchor, is_tagged) = match &event {
+            Event::Scalar(_, _, anchor, tag) | Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) => {
+                (*anchor, tag.is_some())
+            }
+            _ => (0, false),
+        };
+        self.require_depth(level, start)?;
+        if is_tagged {
+            let at = self.file.text[..start].rfind('!').unwrap_or(start);
+            let at = self.file.text[..at].trim_end_matches('!').len();
+            self.report(self.word(at), "YAML tags are not supported", QUOTE_IT);
+        }
+        let mut node = match event {
+            Event::Scalar(text, style, ..) => self.scalar(text, style, start),
+            Event::SequenceStart(..) => self.list(start, level + 1)?,
+            Event::MappingStart(..) => self.map(start, level + 1)?,
+            Event::Alias(anchor) if let Some(&(extent, _)) = self.anchors.get(&anchor) => {
+                self.require_depth(level + extent.levels, start)?;
+                self.copy(extent, start)?;
+                Node { span: self.word(start), content: self.anchors[&anchor].1.clone() }
+            }
+            _ => {
+                self.report(self.word(start), "an alias stands inside what it names", "Write the value out.");
+                Node { span: self.word(start), content: Content::Refused }
+            }
+        };
+        if is_tagged && matches!(node.content, Content::Null) {
+            node.content = Content::Refused;
+        }
+        if anchor != 0 {
+            let extent = node.extent();
+            self.copy(extent, start)?;
+            self.anchors.insert(anchor, (extent, node.content.clone()));
+        }
+        Some(node)
+    }
+
+    fn require_depth(&mut self, level: usize, start: usize) -> Option<()> {
         if level > MOST_LEVELS {
             let message = format!("lists and maps are nested more than {MOST_LEVELS} deep");
             self.report(self.word(start), message, "Look for brackets or dashes that do not belong.");
-            return None;
         }
-        if let Event::Scalar(_, _, anchor, tag) | Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) =
-            &event
-        {
-            for (present, sign, feature) in [(*anchor != 0, '&', "anchors"), (tag.is_some(), '!', "tags")] {
-                if present {
-                    let at = self.file.text[..start].rfind(sign).unwrap_or(start);
-                    let at = self.file.text[..at].trim_end_matches(sign).len();
-                    self.report(self.word(at), format!("YAML {feature} are not supported"), QUOTE_IT);
-                }
-            }
+        (level <= MOST_LEVELS).then_some(())
+    }
+
+    /// A few lines of aliases can stand for gigabytes.
+    fn copy(&mut self, extent: Extent, start: usize) -> Option<()> {
+        self.copied += extent.bytes;
+        if self.copied > MOST_COPIED {
+            let message = format!("anchors and aliases stand for more than {} MiB", MOST_COPIED >> 20);
+            self.report(self.word(start), message, "Use fewer, and share settings through config.yml.");
         }
-        match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                let mut node = self.scalar(text, style, start);
-                if matches!(node.content, Content::Null) && (anchor != 0 || tag.is_some()) {
-                    node.content = Content::Refused;
-                }
-                Some(node)
-            }
-            Event::SequenceStart(..) => self.list(start, level + 1),
-            Event::MappingStart(..) => self.map(start, level + 1),
-            _ => {
-                self.report(self.word(start), "YAML aliases are not supported", QUOTE_IT);
-                Some(Node { span: self.word(start), content: Content::Refused })
-            }
-        }
+        (self.copied <= MOST_COPIED).then_some(())
     }
 
     fn scalar(&self, text: String, style: TScalarStyle, start: usize) -> Node {
@@ -147,10 +153,12 @@ impl Reader<'_> {
 
     fn map(&mut self, start: usize, level: usize) -> Option<Node> {
         let mut entries: Vec<(Key, Node)> = Vec::new();
-        let mut names = HashSet::new();
+        let (mut names, mut merged) = (HashSet::new(), Vec::new());
         loop {
             let (event, at) = self.next()?;
             if event == Event::MappingEnd {
+                // The map's own keys win, and then those merged first.
+                entries.extend(merged.into_iter().filter(|(key, _): &(Key, Node)| names.insert(key.name.clone())));
                 let span = self.collection(start, at, entries.first().map(|(key, _)| &key.span));
                 return Some(Node { span, content: Content::Map(entries) });
             }
@@ -158,9 +166,10 @@ impl Reader<'_> {
             let (event, at) = self.next()?;
             let mut value = self.node(event, at, level)?;
             match key {
-                Content::Scalar(name) if name == "<<" => {
-                    self.report(span, "YAML merge keys are not supported", "Write the keys out.");
-                }
+                Content::Scalar(name) if name == "<<" => match value.into_entries() {
+                    Some(more) => merged.extend(more),
+                    None => self.report(span, "`<<` takes a map or a list of maps", "Give it an alias of a map."),
+                },
                 Content::Scalar(name) => {
                     if !names.insert(name.clone()) {
                         let message = format!("duplicate key {}", quoted(&name));

@@ -19,6 +19,7 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is fixed")
 }
 
+#[derive(Default)]
 pub(in crate::grade) struct Unportable(BTreeSet<Vec<u8>>);
 
 impl Unportable {

@@ -180,7 +180,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::config::tests::chance::seeded())]
 
         #[test]
         fn undoing_hunks_one_after_another_leads_back_to_the_base(old in "([abc]?\n){0,8}", new in "([abc]?\n){0,8}") {

@@ -2,6 +2,7 @@
 
 mod captures;
 mod files;
+mod fuzz;
 mod limits;
 mod logs;
 mod streams;

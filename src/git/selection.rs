@@ -1,0 +1,45 @@
+//! Looking through the files of many trees that differ little, without reading each tree whole.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use anyhow::Result;
+use gix::bstr::BString;
+
+use super::{Entry, Store, Tree, as_path};
+use crate::config::PathGlobs;
+
+type Files = BTreeMap<BString, Entry>;
+
+/// For each list of globs, the tree that was last asked about, with its matches.
+#[derive(Default)]
+pub(super) struct Selections(Mutex<HashMap<Option<Vec<String>>, (Tree, Files)>>);
+
+impl Store {
+    /// Shows `look` the files of `tree` that `globs` match, or all without globs. It holds up other callers.
+    pub fn select<T>(&self, tree: Tree, globs: Option<&PathGlobs>, look: impl FnOnce(&Files) -> T) -> Result<T> {
+        let is_wanted = |path: &[u8]| globs.is_none_or(|globs| globs.matches(as_path(path)));
+        let key = globs.map(|globs| globs.patterns().to_vec());
+        let mut selections = self.0.selections.0.lock().expect("no holder panics");
+        let files = match selections.remove(&key) {
+            Some((last, mut files)) => {
+                for change in self.changes(last, tree)?.into_iter().filter(|change| is_wanted(&change.path)) {
+                    match change.after {
+                        Some(entry) => files.insert(change.path, entry),
+                        None => files.remove(&change.path),
+                    };
+                }
+                files
+            }
+            None => {
+                let mut files = Vec::new();
+                self.find_file(tree, |path, entry| {
+                    files.extend(is_wanted(path).then(|| (path.to_owned(), entry)));
+                    false
+                })?;
+                files.into_iter().collect()
+            }
+        };
+        Ok(look(&selections.entry(key).or_insert((tree, files)).1))
+    }
+}
