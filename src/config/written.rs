@@ -178,6 +178,6 @@ pub struct Gate {
     pub change: Option<Mode>,
     /// What follows from problems that the base branch has too. Default: block.
     pub existing: Option<Mode>,
-    /// How long testing the change's own tests may take. Default: 2m.
+    /// How long the probes of the change's own tests may take. Default: 2m.
     pub budget: Option<Text>,
 }
