@@ -10,6 +10,7 @@ use super::options::CacheOptions;
 use super::project::{OpenProject, require};
 use crate::Unusable;
 use crate::config::FOLDER;
+use crate::harness::require_able_agents;
 use crate::report::count;
 
 #[derive(clap::Args)]
@@ -27,6 +28,8 @@ impl Args {
         }
         let tasks = std::mem::take(&mut project.loaded.project.tasks);
         let plans = project.plan(tasks).await?.into_iter().map(require).collect::<Result<Vec<_>>>()?;
+        let declared = &project.loaded.project;
+        declared.harnesses.values().try_for_each(|harness| require_able_agents(harness, &declared.providers))?;
         let names: Vec<_> = plans.iter().map(|plan| &plan.task.name).collect();
         let guards: Vec<_> = project.loaded.project.guards.iter().map(|guard| &guard.name).collect();
         let more = if guards.is_empty() { String::new() } else { format!(" and {}", count(guards.len(), "guard")) };

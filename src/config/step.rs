@@ -160,8 +160,13 @@ impl Checker<'_> {
         for folder in folders {
             let Some(files) = self.overlay(folder.clone()) else { continue };
             let name = folder.value.trim_end_matches('/').rsplit('/').next().unwrap_or_default().to_owned();
-            let (cause, suggestion) = if !files.iter().any(|file| file.path == SKILL_FILE) {
+            let main_file = files.iter().find(|file| file.path == SKILL_FILE);
+            let (cause, suggestion) = if main_file.is_none() {
                 ("has no `SKILL.md`", "Name the folder of one skill.")
+            } else if !main_file.is_some_and(|file| is_offered(&file.content)) {
+                let suggestion = "Start `SKILL.md` with YAML between two `---` lines: a `description`, \
+                                  and no `disable-model-invocation`.";
+                ("would not be shown to the model", suggestion)
             } else if name.starts_with('.') || skills.iter().any(|skill| skill.name == name) {
                 ("has no name of its own", "Give each skill a folder with another name, without a leading dot.")
             } else {
@@ -172,4 +177,19 @@ impl Checker<'_> {
         }
         skills
     }
+}
+
+/// Whether agents tell their model of the skill with this `SKILL.md`. They pass over any other without a word.
+fn is_offered(content: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    struct FrontMatter {
+        description: String,
+        #[serde(default)]
+        disable_model_invocation: bool,
+    }
+    let text = String::from_utf8_lossy(content);
+    let yaml = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    let front = yaml.and_then(|(yaml, _)| serde_yaml::from_str::<FrontMatter>(yaml).ok());
+    front.is_some_and(|front| !front.description.trim().is_empty() && !front.disable_model_invocation)
 }

@@ -33,6 +33,17 @@ pub fn require_seal(lab: &Lab, unsealed: bool) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a harness that no machine could run. It needs neither the agents nor their keys.
+pub fn require_able_agents(harness: &Harness, providers: &Providers) -> Result<()> {
+    steps(harness).try_for_each(|(role, step)| {
+        agent::check_abilities(step, providers, harness.options).with_context(|| place(role, harness))
+    })
+}
+
+fn place(role: Role, harness: &Harness) -> String {
+    format!("`{}` of `{}`", role.as_str(), harness.name)
+}
+
 impl Crew {
     /// Spends no token.
     pub async fn assemble(harness: Harness, providers: Providers, lab: &Lab) -> Result<Self> {
@@ -41,7 +52,7 @@ impl Crew {
         }
         let version = async |(role, step): (Role, &Step)| {
             let version = agent::preflight(step, &providers, harness.options, &lab.sandbox).await;
-            version.map(|version| (role, version)).with_context(|| format!("`{}` of `{}`", role.as_str(), harness.name))
+            version.map(|version| (role, version)).with_context(|| place(role, &harness))
         };
         let versions = try_join_all(steps(&harness).map(version)).await?.into_iter().collect();
         Ok(Self::new(harness, providers, lab, versions))

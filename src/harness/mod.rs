@@ -19,7 +19,7 @@ mod session;
 mod tester;
 mod vote;
 
-pub use crew::{Crew, require_seal};
+pub use crew::{Crew, require_able_agents, require_seal};
 pub use journal::Journal;
 pub use keep::keep_guard;
 pub use prompt::{Material, Role};

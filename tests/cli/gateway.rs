@@ -211,10 +211,18 @@ fn what_would_stop_a_step_is_found_before_any_call() {
     let model = Model::start([Turn::say("hello")]);
     let refused = |harness: &str, cause: &str| {
         let repo = repository(Isolation::Auto, &model, "chat", harness);
-        repo.write(".orbi/harnesses/tidy/SKILL.md", "Be tidy.");
+        repo.write(".orbi/harnesses/tidy/SKILL.md", "---\r\ndescription: Tidies.\r\n---\r\nBe tidy.");
+        repo.write(".orbi/harnesses/bare/SKILL.md", "Be tidy.");
+        repo.write(".orbi/harnesses/odd/SKILL.md", "---\ndescription: Use when: untidy\n---\n");
+        repo.write(".orbi/harnesses/shy/SKILL.md", "---\ndescription: Hides.\ndisable-model-invocation: true\n---\n");
         run(&repo).exits(2).says(cause);
+        // A key is a matter of the machine.
+        repo.orbi(&["validate"]).run().exits(if cause.contains("KEY") { 0 } else { 2 });
     };
     refused("implement: {skills: [tidy]}", "cannot take skills");
+    for skill in ["bare", "odd", "shy"] {
+        refused(&format!("implement: {{agent: pi, model: p/m, skills: [{skill}]}}"), "would not be shown to the model");
+    }
     refused("read_before_edit: true", "cannot enforce `read_before_edit`");
     refused("read_before_edit: true\nimplement: {agent: codex, model: p/m}", "cannot enforce `read_before_edit`");
     refused("implement: {agent: codex, model: anthropic/m}", "needs the protocol `responses`");

@@ -48,7 +48,7 @@ fn run_in(repo: Repo, (agent, model, protocols): Setting, harness: &str, script:
     let provider = server.provider(model.split_once('/').unwrap().0, protocols);
     repo.append(".orbi/config.yml", &format!("{provider}agent: {{agent: {agent}, model: {model}}}\n"));
     repo.write(".orbi/harnesses/h.yml", if harness.is_empty() { "parent: plain" } else { harness });
-    repo.write(".orbi/harnesses/tidy/SKILL.md", "---\nname: tidy\ndescription: Sorts the teaspoons.\n---\nBe tidy.\n");
+    repo.write(".orbi/harnesses/teaspoons/SKILL.md", "---\ndescription: Sorts them.\n---\nBe tidy.\n");
     let orbi = repo.judge("run").args(&["prototype", "--harness", "h", "--repeat", "1", "--probes", "off"]);
     let output = orbi.env("PATH", path_with_agents()).env(KEY_VARIABLE, KEY).run().never_says(KEY);
     let record = output.json()["runs"][0].clone();
@@ -91,9 +91,9 @@ fn fixes_a_task_of_the_corpus(setting: Setting) -> Run {
     let look = "env; cat /proc/*/environ $(find /orbi/exchange -name '*.json' -o -name '*.toml')";
     let command = format!("{FIX}; echo \"role=$ORBI_ROLE\" keys=$({{ {look}; }} | grep -ac 'dummy.key')");
     let script = [shell(setting, &command), Turn::say("Mended.")];
-    let run = run_in(repo, setting, "implement: {skills: [tidy]}", script).ended("pass", "done");
+    let run = run_in(repo, setting, "implement: {skills: [teaspoons]}", script).ended("pass", "done");
     assert_eq!(run.record["tokens"], json!({"input": 201, "output": 14, "cache_read": 2000, "cache_write": 60}));
-    run.sent(0, "__proto__.x 123").sent(0, "Sorts the teaspoons.").sent(1, "role=implement keys=0");
+    run.sent(0, "__proto__.x 123").sent(0, "teaspoons").sent(1, "role=implement keys=0");
     assert!(run.record["roles"]["implement"]["agent_version"].as_str().unwrap().contains('.'));
     assert!(run.repo.all_results().contains("Mended."));
     run
@@ -107,6 +107,7 @@ fn pi_fixes_a_task() {
 #[test]
 fn codex_fixes_a_task() {
     let run = fixes_a_task_of_the_corpus(CODEX);
+    assert!(!run.repo.all_results().contains(r#""type":"error""#), "Codex complains: {}", run.repo.all_results());
     assert_eq!(run.model.received()[0].headers["x-openai-internal-codex-responses-lite"], "true");
 }
 

@@ -25,6 +25,9 @@ web_search = "disabled"
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
+agents.enabled = false
+# Those that come with Codex need the network.
+skills.bundled.enabled = false
 # A login shell would replace the project's PATH with the system's.
 allow_login_shell = false
 
@@ -32,7 +35,6 @@ allow_login_shell = false
 apps = false
 enable_request_compression = false
 image_generation = false
-multi_agent = false
 plugins = false
 unbounded_connection_retries = false
 

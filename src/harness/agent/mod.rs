@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use driver::{Driver, Stage};
-pub use preflight::preflight;
+pub use preflight::{check_abilities, preflight};
 use transcript::{Said, Transcript};
 
 use super::code_tools;

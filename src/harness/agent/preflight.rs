@@ -20,21 +20,17 @@ pub async fn preflight(
     options: AgentOptions,
     sandbox: &Sandbox,
 ) -> Result<Option<String>> {
-    let driver = Driver::of(step.agent);
-    check_abilities(step, driver, providers, options)?;
+    check_abilities(step, providers, options)?;
     step.model.as_ref().map(|model| Upstream::new(model, providers)).transpose()?;
-    match driver {
+    match Driver::of(step.agent) {
         Some(driver) => version(driver, sandbox).await.map(Some),
         None => Ok(None),
     }
 }
 
-fn check_abilities(
-    step: &Step,
-    driver: Option<&Driver>,
-    providers: &Providers,
-    options: AgentOptions,
-) -> Result<(), Unusable> {
+/// Checks that the step asks nothing of its agent that it cannot do, on any machine.
+pub fn check_abilities(step: &Step, providers: &Providers, options: AgentOptions) -> Result<(), Unusable> {
+    let driver = Driver::of(step.agent);
     let refuse = |cause: &str, suggestion: &str| {
         Err(Unusable::new(format!("the agent `{}` {cause}", step.agent.as_str()), suggestion))
     };
@@ -42,7 +38,10 @@ fn check_abilities(
         return refuse("cannot take skills", "Remove `skills`, or use `pi`, `claude` or `codex`.");
     }
     if options.read_before_edit && !driver.is_some_and(|driver| driver.enforces_read_before_edit) {
-        return refuse("cannot enforce `read_before_edit`", "Turn the option off, or use `pi` or `claude`.");
+        return refuse(
+            "cannot enforce `read_before_edit`",
+            "Write `read_before_edit: false`, or use `pi` or `claude`.",
+        );
     }
     if options.collapse_observations.is_some() && step.model.is_none() {
         return refuse("has no model for `collapse_observations`", "Give the step a `model`, or remove the option.");
