@@ -202,9 +202,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_stored_sample_opens() {
+    fn the_stored_samples_open() {
         let stored = Results::at(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/records")).read().unwrap();
-        let [Stored { record, results }] = &stored[..] else { panic!("{stored:?}") };
+        let [guarded, Stored { record, results }] = &stored[..] else { panic!("{stored:?}") };
+        let guard = guarded.record.guard.as_ref().unwrap();
+        assert_eq!((guard.reused, guard.classes[0].fixed), (false, 40));
+        assert!(guarded.results.file(&guarded.record, &guard.folder).unwrap().join("guard.yml").exists());
         assert_eq!((record.outcome, record.review, record.tokens.total()), (Outcome::Fail, Some(Verdict::Pass), 9700));
         assert!(
             record.patch.iter().chain(&record.transcripts).all(|name| results.file(record, name).unwrap().exists())

@@ -8,7 +8,7 @@ use super::inert::{plain, plain_line};
 use super::markup::{code, prose, row};
 use super::{Document, Drawn, Gate, count, json_of, markdown, terminal};
 use crate::grade::{Conclusion, TaskResult, some_of};
-use crate::harness::record::{Outcome, Record, Tokens};
+use crate::harness::record::{Outcome, Record, Stop, Tokens};
 
 const COLUMNS: [&str; 9] = ["task", "harness", "repeat", "outcome", "review", "rounds", "stop", "tokens", "seconds"];
 /// Keeps a job summary under GitHub's limit. The JSON has every run.
@@ -78,6 +78,9 @@ impl RunReport {
         if !void.is_empty() {
             notes.push(format!("The same command tries the {} again.", count(void.len(), "void run")));
         }
+        let stopped = self.runs.iter().filter(|run| run.stop == Stop::Agent);
+        let causes = stopped.filter_map(|run| Some((run.label(), run.detail.as_deref()?.lines().next()?)));
+        notes.extend(causes.take(10).map(|(label, cause)| format!("{label} stopped early: {cause}")));
         if self.runs.iter().any(|run| !run.sealed) {
             notes.push("These runs were unsealed: their agents could read the fix.".into());
         } else if self.runs.iter().any(|run| run.network) {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::guards::doubling;
 use crate::sample::CONFIG;
 use crate::scripted::{APPROVE, command, course};
-use crate::support::{Isolation, Repo, in_both_modes, in_layers};
+use crate::support::{Isolation, Repo, Server, in_both_modes, in_layers};
 
 /// Leaves a sound guard. Its other classes have the numbers from 1 to 200, by their last digit.
 const TESTER: &str = r#"mkdir -p "$ORBI_OUT/guard/oracles"; cd "$ORBI_OUT/guard"
@@ -145,6 +145,18 @@ fn the_implementer_can_neither_read_nor_edit_the_guard() {
         let run = guarded(&repo, &tester("", 1), &search, APPROVE).run_once();
         assert_eq!((&run["stop"], count(&run, "ends-2", "regressed")), (&json!("rounds"), json!(1)));
         assert!(!repo.file_of(&run, "04-implement.log").contains("MARK-oracle"));
+    });
+}
+
+#[test]
+fn a_testers_guard_is_sealed_like_the_tester() {
+    in_layers(|isolation| {
+        let (repo, server) = (project(isolation), Server::start());
+        let escape = format!("({}) || cat {}/double.sh >&2 || exit 9", server.connect(), repo.dir().display());
+        guarded(&repo, &tester(&format!("echo '{escape}' >> inputs.sh"), 1), &fix(""), APPROVE);
+        let told = "fix/h/1 stopped early: the tester left no guard that holds. `generate` exited with 9.";
+        repo.orbi(&["run", "--harness", "h"]).run().exits(0).says(told);
+        assert!(!server.was_reached());
     });
 }
 

@@ -27,11 +27,11 @@ fn command(script: &str) -> Value {
 fn half_a_fix_that_the_reviewer_approves_is_recorded_as_a_failure() {
     let repo = Repo::without_git(Isolation::Auto);
     repo.git(&["clone", "--quiet", built("dotenv").to_str().unwrap(), "."]);
-    for (fix, outcome) in [("writer-only", "fail"), ("v1.2.3", "pass")] {
+    for (fix, outcome, failed) in [("writer-only", "fail", 4), ("v1.2.3", "pass", 0)] {
         let implement = command(&applying(&repo, "before-backslash", fix));
         let run = only_run(&repo, "backslash", &json!({"implement": implement, "review": command(APPROVE)}));
         assert_eq!(json!([run["review"], run["stop"], run["outcome"]]), json!(["pass", "done", outcome]), "{run}");
-        assert_eq!(run["failed"].to_string().contains("backslash"), outcome == "fail", "{run}");
+        assert_eq!(run["failed"].as_array().unwrap().len(), failed, "{run}");
     }
 }
 

@@ -1,8 +1,7 @@
 //! What orbi knows of each agent's program, and what starting any of them takes.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,7 +10,7 @@ use serde_json::Value;
 use super::transcript::Said;
 use super::{Session, claude, codex, pi};
 use crate::Unusable;
-use crate::config::{Agent, FileKind, Protocol};
+use crate::config::{Agent, Protocol};
 use crate::harness::gateway::Upstream;
 use crate::sandbox::{Exchange, Host, Spec};
 
@@ -71,18 +70,8 @@ impl Stage<'_> {
     /// Every agent looks in `skills` beside its settings.
     fn write_skills(&self) -> Result<()> {
         for skill in &self.session.step.skills {
-            for file in &skill.files {
-                let path = self.outside(&format!("skills/{}/{}", skill.name, file.path))?;
-                match file.kind {
-                    FileKind::Symlink => {
-                        std::os::unix::fs::symlink(crate::git::as_path(file.content[..].into()), &path)?
-                    }
-                    FileKind::Plain | FileKind::Executable => fs::write(&path, &file.content)?,
-                }
-                if file.kind == FileKind::Executable {
-                    fs::set_permissions(path, Permissions::from_mode(0o755))?;
-                }
-            }
+            let folder = self.outside(&format!("skills/{}", skill.name))?;
+            skill.files.iter().try_for_each(|file| file.write_in(&folder))?;
         }
         Ok(())
     }
