@@ -1,15 +1,13 @@
 """`check` with many unchanged tasks"""
 
 import json
-import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
 
-from timing import Bench, note, print_table, require, timed
+from histories import extend
+from timing import Bench, measured, note, print_table, require, timed
 
 GOALS = {100: "100 ms", 1000: "1 s, 150 MB"}
 RUNS = 5
@@ -31,20 +29,11 @@ OTHER_FILES = {f"src/part{number // 20}/file{number}.sh": f"echo {number}\n" for
 
 
 def commit(repo: Path, branch: str, parent: str | None, changes: list[dict[str, str]]) -> list[str]:
-    """Adds a commit for each change, and gives the ids of the branch's commits, oldest first."""
-    stream = []
-    for index, files in enumerate(changes):
-        stream.append(f"commit refs/heads/{branch}\ncommitter bench <bench@example.com> 0 +0000\ndata 0\n")
-        if parent and index == 0:
-            stream.append(f"from {parent}\n")
-        stream += [f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items()]
-    subprocess.run(["git", "-C", repo, "fast-import", "--quiet"], input="".join(stream), text=True, check=True)
-    return timed("git", "-C", repo, "rev-list", "--reverse", branch)[1].split()
+    return extend(repo, branch, parent, [("", files) for files in changes])
 
 
 def build(repo: Path, tasks: int) -> None:
     """Each task has two commits of its own. The branches `outside` and `inside` are changes to `main`."""
-    timed("git", "init", "--quiet", "--initial-branch=main", repo)
     levels = [{"src/level.sh": f"level={n}\n", "tests/run.sh": RUNNER.format(level=n)} for n in range(tasks + 1)]
     ids = commit(repo, "main", None, [OTHER_FILES, *levels])[1:]
     files = {f".orbi/tasks/t{n}.yml": f"issue: Raise it.\nbase: {ids[n]}\ngood: {ids[n + 1]}\n" for n in range(tasks)}
@@ -56,19 +45,12 @@ def build(repo: Path, tasks: int) -> None:
 def check(bench: Bench, repo: Path, cache: Path, tasks: int, warm: bool = True) -> tuple[float, float]:
     """Gives the seconds and the peak megabytes."""
     options = ["--base", "main", "--format", "json", "-j", str(bench.jobs), "--cache-dir", str(cache)]
-    with tempfile.TemporaryFile() as stdout:
-        started = time.perf_counter()
-        child = subprocess.Popen([str(bench.orbi), "-C", str(repo), "check", *options], stdout=stdout)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - started
-        child.returncode = os.waitstatus_to_exitcode(status)
-        stdout.seek(0)
-        found = json.load(stdout)["tasks"]
-    require("the exit code", child.returncode, 0)
+    run = measured(bench.orbi, "-C", repo, "check", *options)
+    found = json.loads(run.stdout)["tasks"]
     require("the number of calibrated tasks", sum(task["calibrated"] for task in found), tasks)
     if warm:
         require("that every trial is cached", all(row["cached"] for task in found for row in task["revisions"]), True)
-    return seconds, usage.ru_maxrss / (1 << (20 if os.uname().sysname == "Darwin" else 10))
+    return run.seconds, run.megabytes
 
 
 def on_fresh_runner(bench: Bench, repo: Path, cache: Path, tasks: int) -> tuple[float, float]:

@@ -1,24 +1,20 @@
 """Mining tasks from a history"""
 
 import json
-import os
 import shlex
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import median
 
-from timing import Bench, note, print_table, require, timed
+from histories import Commit, extend
+from timing import Bench, measured, note, print_table, require, timed
 
 FIXES = 16
 LONG_HISTORIES = (10_000, 100_000)
 BASELINE = "homefield==0.2.0"
 PYTEST = "pytest==8.4.2"
-
-# A message, and the files that the commit writes.
-Commit = tuple[str, dict[str, str]]
 
 START = {"requirements-test.txt": f"{PYTEST}\n", "tests/test_start.py": "def test_start() -> None:\n    pass\n"}
 TESTS = """\
@@ -57,16 +53,7 @@ def hang() -> Iterator[Commit]:
 
 
 def build(repo: Path, commits: Iterable[Commit]) -> Path:
-    def data(text: str) -> str:
-        return f"data {len(text)}\n{text}\n"
-
-    stream = "".join(
-        f"commit refs/heads/main\ncommitter bench <bench@example.com> {1_700_000_000 + second} +0000\n{data(message)}"
-        + "".join(f"M 100644 inline {path}\n{data(text)}" for path, text in files.items())
-        for second, (message, files) in enumerate(commits)
-    )
-    timed("git", "init", "--quiet", "--initial-branch=main", repo)
-    subprocess.run(["git", "-C", repo, "fast-import", "--quiet"], input=stream, text=True, check=True)
+    extend(repo, "main", None, commits)
     timed("git", "-C", repo, "reset", "--quiet", "--hard")
     return repo
 
@@ -122,16 +109,9 @@ def long_history(bench: Bench, folder: Path, length: int) -> list[str]:
     """No commit is a fix, so every one is read and no test runs."""
     edits = ((f"Fix the sum {n}", module(n % 100, f"return {n}")) for n in range(1, length))
     repo = build(folder / f"long-{length}", [("Start the project", START), *edits])
-    with tempfile.TemporaryFile("w+") as output:
-        command = [str(bench.orbi), "-C", str(repo), "mine", "--no-cache", "--format", "json", "-j", str(bench.jobs)]
-        started = os.times().elapsed
-        with subprocess.Popen(command, stdout=output) as child:
-            usage = os.wait4(child.pid, 0)[2]
-        seconds = os.times().elapsed - started
-        output.seek(0)
-        require("the number of dropped commits", len(json.load(output)["dropped"]), length)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return [f"{length:,}", f"{seconds:.1f} s", f"{usage.ru_utime:.1f} s", f"{megabytes:.0f} MiB"]
+    run = measured(bench.orbi, "-C", repo, "mine", "--no-cache", "--format", "json", "-j", str(bench.jobs))
+    require("the number of dropped commits", len(json.loads(run.stdout)["dropped"]), length)
+    return [f"{length:,}", f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB"]
 
 
 def run(bench: Bench) -> None:
@@ -139,4 +119,4 @@ def run(bench: Bench) -> None:
         side_by_side(bench, Path(folder))
         print()
         rows = [long_history(bench, Path(folder), length) for length in LONG_HISTORIES]
-        print_table(["Commits read", "Time", "User CPU", "Peak memory"], rows)
+        print_table(["Commits read", "Time", "Peak memory"], rows)

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from histories import write
 from timing import Bench, commit_all, print_table, require, timed
 
 FILES = 2000
@@ -40,9 +41,7 @@ def build(repo: Path) -> None:
     files["template/inputs.jsonl"] = "".join(json.dumps({"class": f"c{n % 5}", "input": n}) + "\n" for n in range(200))
     files[".orbi/config.yml"] = json.dumps(CONFIG)
     files[".orbi/tasks/answer.yml"] = "{issue: Answer 1., base: before, good: after}"
-    for name, content in files.items():
-        (repo / name).parent.mkdir(parents=True, exist_ok=True)
-        (repo / name).write_text(content)
+    write(repo, files)
     commit_all(repo, "before")
     (repo / "answer").write_text("1\n")
     commit_all(repo, "after")

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,32 +32,31 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
+def timed(*command: str | Path, exits: int = 0) -> tuple[float, str]:
+    """Gives the seconds that a command took, and its stdout."""
+    # One target folder for all checkouts would let the baseline's trials run each other's binaries.
+    environment = {name: value for name, value in os.environ.items() if name != "CARGO_TARGET_DIR"}
+    started = time.perf_counter()
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    if done.returncode != exits:
+        sys.exit(f"{done.stdout}{done.stderr}{' '.join(map(str, command))} exited {done.returncode}, not {exits}")
+    return seconds, done.stdout
+
+
 @dataclass(frozen=True)
 class Measured:
     seconds: float
-    stdout: str
     # The peak of its largest process.
     megabytes: float
+    stdout: str
 
 
-def timed(*command: str | Path, exits: int = 0) -> tuple[float, str]:
-    """Gives the seconds that a command took, and its stdout."""
-    run = measured(*command, exits=exits)
-    return run.seconds, run.stdout
-
-
-def measured(*command: str | Path, exits: int = 0) -> Measured:
-    # One target folder for all checkouts would let the baseline's trials run each other's binaries.
-    environment = {name: value for name, value in os.environ.items() if name != "CARGO_TARGET_DIR"}
-    with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
-        started = time.perf_counter()
-        with subprocess.Popen(command, env=environment, stdout=out, stderr=err) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        seconds, code = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-        stdout, stderr = (Path(file.name).read_text() for file in (out, err))
-    if code != exits:
-        sys.exit(f"{stdout}{stderr}{' '.join(map(str, command))} exited {code}, not {exits}")
-    return Measured(seconds, stdout, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+def measured(*command: str | Path) -> Measured:
+    """A child's peak memory starts from its parent's, so a small new process starts the command."""
+    stdout, _, figures = timed(sys.executable, "-S", ROOT / "benches/peak.py", *command)[1].rpartition("\0")
+    seconds, megabytes = map(float, figures.split())
+    return Measured(seconds, megabytes, stdout)
 
 
 def commit_all(repo: Path, branch: str) -> None:
