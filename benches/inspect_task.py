@@ -1,4 +1,4 @@
-"""The work of `by-hand` as an Inspect AI task: one sample for each revision, in the local sandbox, with no model call."""
+"""The work of `by-hand` as an Inspect AI task: a sample for each revision, in the local sandbox, with no model."""
 
 import shlex
 from pathlib import Path

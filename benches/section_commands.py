@@ -22,7 +22,7 @@ COMMANDS = {
     "check --base HEAD": 0,
     "score backslash --rev writer-only": 1,
     "plan": 0,
-    "export harbor --out ../exported": 0,
+    "export swebench ../exported": 0,
     "demo": 0,
 }
 
