@@ -5,6 +5,7 @@ mod candidate;
 mod duplicates;
 mod era;
 mod history;
+pub mod import;
 mod init;
 mod issue;
 mod mine;

@@ -55,16 +55,21 @@ fn cargo_target(path: &str) -> String {
 
 /// `task` with its check narrowed, and whether that runs all of `tests`. A helper or a fixture may serve any test.
 pub(super) fn narrowed(task: &Task, tests: &[String]) -> Option<(Task, bool)> {
+    narrowed_to(task, tests, |_| false)
+}
+
+/// The same, where some files are known to hold tests whatever their names.
+pub(super) fn narrowed_to(task: &Task, tests: &[String], is_known: impl Fn(&str) -> bool) -> Option<(Task, bool)> {
     let ([check], "") = (task.grader.checks.as_slice(), task.environment.cwd.as_str()) else { return None };
-    let (run, all) = command(check.run.trim(), tests)?;
+    let (run, all) = command(check.run.trim(), tests, is_known)?;
     let mut task = task.clone();
     task.grader.checks = vec![Check { name: run.clone(), run, report: check.report }];
     Some((task, all))
 }
 
-fn command(run: &str, tests: &[String]) -> Option<(String, bool)> {
+fn command(run: &str, tests: &[String], is_known: impl Fn(&str) -> bool) -> Option<(String, bool)> {
     let (runner, all) = RUNNERS.iter().find_map(|it| Some((it, it.command.captures(run)?.name("all")?)))?;
-    let files: Vec<_> = tests.iter().filter(|path| runner.is_test.is_match(path)).collect();
+    let files: Vec<_> = tests.iter().filter(|path| runner.is_test.is_match(path) || is_known(path)).collect();
     let targets: BTreeSet<_> = files.iter().map(|path| format!(" {}", (runner.target)(path))).collect();
     let narrow = format!("{}{}{}", &run[..all.start()], String::from_iter(targets), &run[all.end()..]);
     (!files.is_empty()).then_some((narrow, files.len() == tests.len()))
@@ -73,7 +78,7 @@ fn command(run: &str, tests: &[String]) -> Option<(String, bool)> {
 #[cfg(test)]
 mod tests {
     fn command(run: &str, tests: &[&str]) -> Option<(String, bool)> {
-        super::command(run, &tests.iter().map(|&test| test.to_owned()).collect::<Vec<_>>())
+        super::command(run, &tests.iter().map(|&test| test.to_owned()).collect::<Vec<_>>(), |_| false)
     }
 
     #[test]

@@ -134,7 +134,7 @@ fn fails_own_tests(good: &Glance) -> Dropped {
 }
 
 pub(super) async fn rig(lab: &Rc<Lab>, task: Task) -> Result<Rig> {
-    let store = lab.sources.store(None)?;
+    let store = lab.sources.store(task.repo.as_ref().map(|repo| repo.value.as_str()))?;
     let plan = blocking(move || {
         Plan::new(task, store).map_err(|unplanned| match unplanned {
             Unplanned::Failed(error) => error,

@@ -62,6 +62,9 @@ fn environment_keys(inherited: &Environment, own: &Environment) -> String {
             if inputs != inherited.as_ref().and_then(|inherited| inherited.inputs.as_ref()).map(PathGlobs::patterns) {
                 keys += &list_entry(2, "inputs", inputs.unwrap_or(&["**".to_owned()]));
             }
+            if inherited.as_ref().is_some_and(|inherited| inherited.pass_env != setup.pass_env) {
+                keys += &list_entry(2, "pass_env", &setup.pass_env);
+            }
             if !keys.is_empty() {
                 text += &format!("setup:\n{keys}");
             }
@@ -90,6 +93,9 @@ fn grader_keys(inherited: Option<&Grader>, own: &Grader) -> String {
     if inherited.is_none_or(|inherited| inherited.checks != own.checks) {
         text += "  # These replace the checks of config.yml.\n  checks:\n";
         text.extend(own.checks.iter().map(check_item));
+    }
+    if inherited.is_some_and(|inherited| inherited.pass_env != own.pass_env) {
+        text += &list_entry(2, "pass_env", &own.pass_env);
     }
     if own.ignore.patterns() != inherited.map(|inherited| inherited.ignore.patterns()).unwrap_or_default() {
         text += "  # These tests do not pass with the fix or without it, and count for no verdict.\n";

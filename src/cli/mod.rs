@@ -10,7 +10,9 @@ mod completions;
 mod console;
 mod demo;
 mod doctor;
+mod export;
 mod guard;
+mod import;
 mod init;
 mod mine;
 mod options;
@@ -87,6 +89,10 @@ enum Command {
     Publish(publish::Args),
     /// Print the matrix of jobs that split the tasks
     Plan(plan::Args),
+    /// Write and calibrate a task for each SWE-bench instance in a file
+    Import(import::Args),
+    /// Write calibrated tasks for SWE-bench or Harbor, or stored runs as predictions
+    Export(export::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -117,6 +123,8 @@ impl Command {
             Self::Compare(args) => args.run(console).await,
             Self::Publish(args) => args.run(console).await,
             Self::Plan(args) => args.run(console).await,
+            Self::Import(args) => args.run(console).await,
+            Self::Export(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

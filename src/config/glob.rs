@@ -41,6 +41,11 @@ impl PathGlobs {
         Ok(Self(Arc::new(Compiled { patterns, literals, set: set.build()? })))
     }
 
+    /// The glob for this path alone.
+    pub fn literal(path: &str) -> String {
+        globset::escape(&path.replace('\\', "\\\\"))
+    }
+
     pub fn matches(&self, path: impl AsRef<Path>) -> bool {
         let Compiled { literals, set, .. } = &*self.0;
         let path = path.as_ref();

@@ -90,7 +90,7 @@ impl Checkout {
         Git::new(&self.0.git_dir).current_dir(self.root()).env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0")
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<Commit> {
+    pub fn find(&self, name: &str) -> Option<Commit> {
         let spec = format!("{name}^{{commit}}");
         // gix cannot read references in the reftable format.
         if self.0.common_dir.join("reftable").exists() {

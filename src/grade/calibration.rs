@@ -48,6 +48,11 @@ impl Calibration {
         &self.standard.required
     }
 
+    /// The ids of the tests whose results varied, which count for no verdict.
+    pub fn unstable(&self) -> impl Iterator<Item = &str> {
+        self.standard.unstable.iter().map(String::as_str)
+    }
+
     pub fn rig(&self) -> &Rig {
         &self.rig
     }

@@ -34,6 +34,13 @@ impl Finding {
         Self { code, message: message.into(), next: next.into(), path, line, log, existing, is_outage }
     }
 
+    /// The problem that `error` is. `outcome` starts the sentence.
+    pub fn of_error(outcome: &str, error: anyhow::Error) -> Self {
+        let otherwise = |error| crate::Unusable::new(format!("{error:#}"), "Mend that cause and run again.");
+        let crate::Unusable { message, suggestion } = error.downcast().unwrap_or_else(otherwise);
+        Self::new(Code::Error, format!("{outcome}: {message}."), suggestion)
+    }
+
     pub fn mark_existing(&mut self) {
         self.existing = true;
         self.message += " The base branch has this problem too.";

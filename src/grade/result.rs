@@ -133,6 +133,7 @@ pub enum Code {
     UnstableTest,
     Unpinned,
     GivesAway,
+    UnlikePublished,
 }
 
 impl Code {
@@ -157,6 +158,7 @@ impl Code {
             Self::UnstableTest => "unstable-test",
             Self::Unpinned => "unpinned",
             Self::GivesAway => "gives-away",
+            Self::UnlikePublished => "unlike-published",
         }
     }
 }

@@ -23,6 +23,6 @@ pub use json::{json, json_of};
 pub use junit::junit;
 pub use markdown::{comment, markdown};
 pub use runs::RunReport;
-pub use study::{csv, draw_experiment, draw_summary, page};
+pub use study::{PredictionReport, csv, draw_experiment, draw_summary, page};
 pub use terminal::terminal;
 pub use wording::count;

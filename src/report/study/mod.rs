@@ -5,12 +5,14 @@ mod csv;
 mod numbers;
 mod overview;
 mod page;
+mod predictions;
 mod sheet;
 
 use std::path::Path;
 
 pub use self::csv::csv;
 pub use page::page;
+pub use predictions::PredictionReport;
 use sheet::Sheet;
 
 use super::annotations::Annotation;
