@@ -10,10 +10,11 @@ use super::{Entry, Store, Tree, as_path};
 use crate::config::PathGlobs;
 
 type Files = BTreeMap<BString, Entry>;
+type Patterns = Option<Vec<String>>;
 
 /// For each list of globs, the tree that was last asked about, with its matches.
 #[derive(Default)]
-pub(super) struct Selections(Mutex<HashMap<Option<Vec<String>>, (Tree, Files)>>);
+pub(super) struct Selections(Mutex<HashMap<Patterns, (Tree, Files)>>);
 
 impl Store {
     /// Shows `look` the files of `tree` that `globs` match, or all without globs. It holds up other callers.
