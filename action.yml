@@ -74,6 +74,12 @@ outputs:
   decision:
     description: For the command compare, one of adopt, cheaper, reject and undecided.
     value: ${{ steps.orbi.outputs.decision }}
+  state:
+    description: For the command deliver, the state of each issue, such as merged or waiting; none when there was no issue.
+    value: ${{ steps.orbi.outputs.state }}
+  pull-request:
+    description: For the command deliver, the numbers of the pull requests.
+    value: ${{ steps.orbi.outputs.pull-request }}
   report:
     description: The path of a file with the whole result as JSON.
     value: ${{ steps.orbi.outputs.report }}

@@ -7,6 +7,7 @@ pub mod change;
 pub mod check;
 pub mod cli;
 pub mod config;
+pub mod deliver;
 pub mod git;
 pub mod github;
 pub mod grade;

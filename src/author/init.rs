@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::candidate::unrecognised;
 use super::screen::{globs, only_some_tests_fail, rig, with_last_words};
-use super::{create, workflow};
-use crate::config::{Defaults, FOLDER, Recognised, recognitions};
+use super::{create, deliver_workflow, workflow};
+use crate::config::{Defaults, FOLDER, Project, Recognised, recognitions};
 use crate::git::{TreeFiles, Version};
 use crate::grade::{Glance, Lab, Outcome, quoted, some_of};
 use crate::{Unusable, change};
@@ -39,7 +39,8 @@ pub struct Started {
 }
 
 /// `declared` is what an existing `config.yml` says, which is then proven as it stands.
-pub async fn init(lab: &Rc<Lab>, declared: &Defaults) -> Result<Started> {
+/// `delivering` asks for the workflow of `deliver` too.
+pub async fn init(lab: &Rc<Lab>, declared: &Defaults, delivering: Option<&Project>) -> Result<Started> {
     let (root, store) = (&lab.sources.root, lab.sources.store(None)?);
     let no_commit = |_| Unusable::new("this repository has no commit yet", "Commit the project and its tests first.");
     let head = store.resolve("HEAD").map_err(no_commit)?;
@@ -68,6 +69,11 @@ pub async fn init(lab: &Rc<Lab>, declared: &Defaults) -> Result<Started> {
     let branch = store.default_branch().unwrap_or_else(|| "main".to_owned());
     let path = workflow::existing(root).unwrap_or_else(|| workflow::PATH.to_owned());
     put(&path, &workflow::text(recipe.as_ref().map(|recipe| recipe.toolchain), &branch))?;
+    if let Some(project) = delivering {
+        let toolchain = recipe.as_ref().map(|recipe| recipe.toolchain);
+        put(deliver_workflow::PATH, &deliver_workflow::text(root, toolchain, project))?;
+        notes.extend(deliver_workflow::notes(project));
+    }
 
     let is_ignored = |path: &&String| store.checkout().is_some_and(|checkout| checkout.ignores(path));
     for path in [&format!("{FOLDER}/tasks/a.yml"), &paths[0]].iter().filter(|path| is_ignored(path)).take(1) {

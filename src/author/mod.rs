@@ -2,6 +2,7 @@
 
 mod add;
 mod candidate;
+mod deliver_workflow;
 mod duplicates;
 mod era;
 mod history;

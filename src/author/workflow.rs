@@ -7,10 +7,10 @@ use crate::config::{REPOSITORY, Toolchain};
 
 pub const PATH: &str = ".github/workflows/orbi.yml";
 
-/// A workflow that uses the action already, from the repository's root.
+/// A workflow that uses the action for more than deliveries already, from the repository's root.
 pub fn existing(root: &Path) -> Option<String> {
     let files = fs::read_dir(root.join(".github/workflows")).ok()?.flatten();
-    let uses_orbi = |text: String| text.contains(&format!("uses: {REPOSITORY}@"));
+    let uses_orbi = |text: String| text.contains(&format!("uses: {REPOSITORY}@")) && !text.contains("command: deliver");
     let names = files.filter(|file| fs::read_to_string(file.path()).is_ok_and(uses_orbi)).map(|file| file.file_name());
     Some(format!(".github/workflows/{}", names.min()?.display()))
 }
@@ -43,7 +43,7 @@ jobs:
     )
 }
 
-fn steps(toolchain: Option<Toolchain>) -> &'static str {
+pub fn steps(toolchain: Option<Toolchain>) -> &'static str {
     match toolchain {
         Some(Toolchain::Python) => "      - uses: actions/setup-python@v6\n        with: {python-version: 3.x}\n",
         Some(Toolchain::Uv) => "      - uses: astral-sh/setup-uv@v7\n",

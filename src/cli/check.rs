@@ -51,6 +51,9 @@ impl Args {
             Err(Unplanned::Failed(error)) => return Err(error),
             Err(Unplanned::Mistakes(mistakes)) => (Document::Mistakes(mistakes), true),
             Ok(mut checked) => {
+                if let Some(span) = found {
+                    checked.tasks.extend(crate::deliver::untested_harness(&lab, span).await?);
+                }
                 match span {
                     Ok(Some(span)) => self.weigh(&mut checked, event.as_ref(), &lab.sources.store(None)?, span).await,
                     Ok(None) => checked.notes.push(NO_COMMIT.to_owned()),

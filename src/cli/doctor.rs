@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -9,6 +10,8 @@ use serde_json::json;
 use super::console::Console;
 use super::options::RunOptions;
 use super::project::OpenProject;
+use crate::deliver::Requirement;
+use crate::github::Repository;
 use crate::process::output_of;
 use crate::sandbox::Isolation;
 
@@ -21,6 +24,9 @@ const SWITCHES: &[(&str, &str, &str)] = &[
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Check too that GITHUB_TOKEN and this repository allow `deliver` [default: GITHUB_REPOSITORY, if both are set]
+    #[arg(long, value_name = "OWNER/NAME")]
+    repo: Option<Repository>,
     #[command(flatten)]
     run: RunOptions,
 }
@@ -29,7 +35,7 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let git = output_of(Command::new("git").arg("--version"), b"")?;
         let git = String::from_utf8_lossy(&git).trim().trim_start_matches("git version ").to_owned();
-        let lab = self.run.quiet_lab(OpenProject::here(&self.run.cache)?.sources, console).await?;
+        let lab = Rc::new(self.run.quiet_lab(OpenProject::here(&self.run.cache)?.sources, console).await?);
         lab.sandbox.probe().await.context("no trial can run on this machine")?;
 
         let (isolation, cache) = (lab.sandbox.isolation, lab.sources.cache.root());
@@ -45,7 +51,10 @@ impl Args {
             text += &format!("  Layers are unavailable: {cause}\n  {remedy}\n");
         }
         text += &format!("jobs: {}\ngit: {git}\ncache: {}\n", lab.jobs, cache.display());
+        let deliver = super::deliver::requirements(self.repo, lab.clone()).await?;
+        text.extend(deliver.iter().flatten().map(Requirement::line));
         let data = json!({
+            "deliver": deliver,
             "isolation": isolation, "cause": lab.fallback, "remedy": remedy, "jobs": lab.jobs, "git": git,
             "cache": cache.display().to_string(),
         });

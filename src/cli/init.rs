@@ -12,6 +12,9 @@ use crate::grade::{Conclusion, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Write the workflow that delivers issues labelled ai-ready too
+    #[arg(long)]
+    deliver: bool,
     #[command(flatten)]
     run: RunOptions,
 }
@@ -20,7 +23,7 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let (sources, project) = OpenProject::here(&self.run.cache)?.sound().await?;
         let lab = self.run.lab(sources, console).await?;
-        let started = author::init(&lab, &project.defaults).await?;
+        let started = author::init(&lab, &project.defaults, self.deliver.then_some(&project)).await?;
         console.tell(started.outcome == Outcome::Pass, &started, &text(&started));
         Ok(ExitCode::from(match started.outcome {
             Outcome::Pass => Conclusion::Held,

@@ -8,6 +8,7 @@ mod check;
 mod compare;
 mod completions;
 mod console;
+mod deliver;
 mod demo;
 mod doctor;
 mod export;
@@ -93,6 +94,8 @@ enum Command {
     Import(import::Args),
     /// Write calibrated tasks for SWE-bench or Harbor, or stored runs as predictions
     Export(export::Args),
+    /// Take issues labelled ai-ready to a reviewed pull request, and merge it if that is on
+    Deliver(deliver::Args),
     /// Report every mistake in .orbi/, without running anything
     Validate(validate::Args),
     /// Open the workspace of a trial
@@ -125,6 +128,7 @@ impl Command {
             Self::Plan(args) => args.run(console).await,
             Self::Import(args) => args.run(console).await,
             Self::Export(args) => args.run(console).await,
+            Self::Deliver(args) => args.run(console).await,
             Self::Validate(args) => args.run(console).await,
             Self::Shell(args) => args.run(console).await,
             Self::Doctor(args) => args.run(console).await,

@@ -32,6 +32,15 @@ pub struct Loaded {
 }
 
 pub fn load(files: &dyn Files) -> Loaded {
+    load_parts(files, true)
+}
+
+/// `config.yml` and the harnesses alone.
+pub fn load_without_tasks(files: &dyn Files) -> Loaded {
+    load_parts(files, false)
+}
+
+fn load_parts(files: &dyn Files, with_tasks: bool) -> Loaded {
     let mut loaded = Loaded::default();
     let Loaded { project, mistakes, salvaged } = &mut loaded;
     let globs = &mut GlobCache::new();
@@ -53,7 +62,7 @@ pub fn load(files: &dyn Files) -> Loaded {
         ..Settings::default()
     });
 
-    if let Some(folder) = Folder::open(files, &format!("{FOLDER}/tasks"), mistakes) {
+    if with_tasks && let Some(folder) = Folder::open(files, &format!("{FOLDER}/tasks"), mistakes) {
         for (name, names) in folder.yaml_files() {
             let known = mistakes.len();
             for file in folder.read(names, mistakes) {
@@ -67,9 +76,15 @@ pub fn load(files: &dyn Files) -> Loaded {
             }
         }
     }
-    project.guards = super::guard::load_all(files, mistakes);
+    if with_tasks {
+        project.guards = super::guard::load_all(files, mistakes);
+    }
     if let Some(folder) = Folder::open(files, &format!("{FOLDER}/harnesses"), mistakes) {
         load_harnesses(&folder, !config_is_sound, project, mistakes);
+    }
+    // A harness with a mistake is absent too.
+    if mistakes.is_empty() {
+        mistakes.extend(super::deliver::unknown_harness(project));
     }
     *mistakes = in_order(std::mem::take(mistakes));
     loaded
@@ -188,8 +203,21 @@ pub(super) fn stem(name: &str) -> Option<&str> {
 impl Checker<'_> {
     fn config(&mut self, file: Spanned<ConfigFile>, project: &mut Project) -> Settings {
         let (setup_refused, grader_refused) = (file.refused("setup"), file.refused("grader"));
-        let ConfigFile { version, setup, path, env, cwd, grader, calibration, check, sets, compare, agent, providers } =
-            file.value;
+        let ConfigFile {
+            version,
+            setup,
+            path,
+            env,
+            cwd,
+            grader,
+            calibration,
+            check,
+            sets,
+            compare,
+            deliver,
+            agent,
+            providers,
+        } = file.value;
         if let Some(version) = version.filter(|version| version.value != VERSION) {
             let suggestion = if version.value > VERSION {
                 format!("Upgrade orbi: this one reads version {VERSION}.")
@@ -207,6 +235,7 @@ impl Checker<'_> {
         };
 
         project.study = self.study(sets, compare);
+        project.deliver = self.deliver(deliver);
         let (written, default) = (calibration.unwrap_or_default(), CalibrationSettings::default());
         project.calibration = CalibrationSettings {
             repeat: written.repeat.unwrap_or(default.repeat),

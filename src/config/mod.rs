@@ -1,6 +1,7 @@
 //! The `.orbi/` folder: YAML in, checked types and located mistakes out.
 
 mod checker;
+mod deliver;
 mod files;
 mod glob;
 mod guard;
@@ -19,11 +20,12 @@ mod task;
 mod written;
 pub mod yaml;
 
+pub use deliver::DeliverSettings;
 pub use files::{Disk, Entry, Files, Memory};
 pub use glob::{IdGlobs, PathGlobs};
 pub use guard::{GUARD_FILE, Guard, Oracle};
 pub use harness::{Budget, Harness};
-pub use load::{Loaded, load};
+pub use load::{Loaded, load, load_without_tasks};
 pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};
 pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line};

@@ -19,6 +19,7 @@ pub struct Project {
     pub calibration: CalibrationSettings,
     pub check: CheckSettings,
     pub study: super::StudySettings,
+    pub deliver: super::DeliverSettings,
     pub defaults: Defaults,
     /// The step that the built-in harnesses take their agent and model from.
     pub agent: Option<Step>,

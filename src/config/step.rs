@@ -37,6 +37,16 @@ pub enum Agent {
 }
 
 impl Agent {
+    /// The npm package that has its program.
+    pub fn package(self) -> Option<&'static str> {
+        match self {
+            Self::Pi => Some("@earendil-works/pi-coding-agent"),
+            Self::Claude => Some("@anthropic-ai/claude-code"),
+            Self::Codex => Some("@openai/codex"),
+            Self::Command => None,
+        }
+    }
+
     /// Also the name of its program.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -39,6 +39,8 @@ pub struct ConfigFile {
     pub sets: Option<WrittenSets>,
     /// How `orbi compare` decides.
     pub compare: Option<Compare>,
+    /// How `orbi deliver` takes an issue to a merge.
+    pub deliver: Option<super::deliver::Deliver>,
     /// The agent and model of the built-in harnesses.
     pub agent: Option<Spanned<WrittenStep>>,
     /// Servers that run models, by name. `anthropic`, `openai` and `deepseek` are built in, and overridden key by key.

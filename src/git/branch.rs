@@ -1,5 +1,6 @@
 //! A branch on the checkout's remote: reading its present tip, and adding to it while others do too.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -10,6 +11,7 @@ use crate::Unusable;
 
 /// A push may lose a lock to another that then fails too, so one refusal says little.
 const REFUSALS_OF_ONE_TIP: u32 = 4;
+const REFUSED: &str = "the remote refuses the push; a workflow needs `contents: write`";
 
 impl Store {
     pub fn has_remote(&self) -> bool {
@@ -43,13 +45,36 @@ impl Store {
         let (remote, name) = (self.first_remote()?, full_name(branch));
         let lease = format!("--force-with-lease={name}:{}", expected.map(|tip| tip.to_string()).unwrap_or_default());
         let options = ["--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", &lease];
-        // History that the remote has is often not here, so git is told to look no further than the parents.
+        // History that the remote has is often not here, so git is told to look no further than what that has.
         let boundary = tempfile::NamedTempFile::new_in(self.path(""))?;
-        let parents: String = self.repo().find_commit(commit.0)?.parent_ids().map(|id| format!("{id}\n")).collect();
-        std::fs::write(&boundary, parents)?;
+        let known: BTreeSet<_> = self.parents(commit)?.into_iter().chain(expected).collect();
+        std::fs::write(&boundary, known.iter().map(|id| format!("{id}\n")).collect::<String>())?;
         let push = remote.git(self, "made.git").env("GIT_SHALLOW_FILE", boundary.path()).args(["push"]).args(options);
         let pushed = push.args(["origin", &format!("{commit}:{name}")]).text();
         pushed.map(drop).map_err(|error| anyhow!(remote.failure("push to", &error)))
+    }
+
+    /// Goes through the remote's check of the right to push, and sends nothing.
+    pub fn rehearse_push(&self) -> Result<()> {
+        let (remote, commit) = (self.first_remote()?, self.commit(self.empty_tree(), &[], "Rehearse\n")?);
+        let push = remote.git(self, "made.git").args(["push", "--dry-run", "--quiet", "--no-follow-tags", "origin"]);
+        let rehearsed = push.args([format!("+{commit}:refs/orbi/rehearsal")]).text();
+        rehearsed.map(drop).map_err(|error| anyhow!(remote.failure("push to", &error)))
+    }
+
+    /// [`Self::push`], for a caller that must know what came of it. `false` when someone else was first.
+    pub fn swap(&self, commit: Commit, branch: &str, expected: Option<Commit>) -> Result<bool> {
+        for refusals in 1.. {
+            let Err(error) = self.push(commit, branch, expected) else { break };
+            match self.branch_tip(branch)?.map(|(tip, _)| tip) {
+                // Only the reply was lost.
+                Some(tip) if tip == commit => break,
+                tip if tip != expected => return Ok(false),
+                _ if refusals == REFUSALS_OF_ONE_TIP => return Err(error).context(REFUSED),
+                _ => std::thread::sleep(Duration::from_millis(200)),
+            }
+        }
+        Ok(true)
     }
 
     /// Commits what `edit` makes of the branch's tree, and starts over whenever someone else was first.
@@ -75,7 +100,7 @@ impl Store {
             let now = self.branch_tip(branch)?;
             refusals = if now == tip { refusals + 1 } else { 0 };
             if refusals == REFUSALS_OF_ONE_TIP {
-                return Err(error).context("the remote refuses the push; a workflow needs `contents: write`");
+                return Err(error).context(REFUSED);
             }
             tip = now;
         }

@@ -41,6 +41,12 @@ impl Entry {
     }
 }
 
+impl From<Tree> for Entry {
+    fn from(tree: Tree) -> Self {
+        Self { kind: Kind::Tree, id: tree.0 }
+    }
+}
+
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

@@ -10,6 +10,7 @@ use super::{Client, User, refusal};
 
 /// GitHub refuses a body of more than 65,536 characters.
 const LONGEST: usize = 65_000;
+const MARKER: &str = "<!-- orbi:";
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Comment {
@@ -21,6 +22,13 @@ pub struct Comment {
     pub created_at: Timestamp,
 }
 
+impl Comment {
+    /// Whether it looks like one of orbi's own.
+    pub fn is_marked(&self) -> bool {
+        self.body.starts_with(MARKER)
+    }
+}
+
 impl Client {
     /// On an issue or a pull request, oldest first.
     pub async fn comments(&self, number: u64) -> Result<Vec<Comment>> {
@@ -29,7 +37,7 @@ impl Client {
 
     /// The comment on `number` that starts with `<!-- orbi:NAME -->` and that this token's owner wrote.
     pub fn marked_comment(&self, number: u64, name: &str) -> MarkedComment<'_> {
-        MarkedComment { client: self, number, marker: format!("<!-- orbi:{name} -->"), known: None }
+        MarkedComment { client: self, number, marker: format!("{MARKER}{name} -->"), known: None }
     }
 }
 

@@ -25,15 +25,25 @@ pub struct Proposal {
     pub(super) labelled: Option<(String, String)>,
 }
 
+/// What `parse` makes of the event's name and payload. `None` outside a workflow.
+fn read<T>(parse: impl Fn(&str, &Value) -> Result<Option<T>>) -> Result<Option<T>> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let Some((name, path)) = variable("GITHUB_EVENT_NAME").zip(variable("GITHUB_EVENT_PATH")) else {
+        return Ok(None);
+    };
+    let read = || parse(&name, &serde_json::from_slice(&std::fs::read(&path)?)?);
+    read().with_context(|| format!("cannot read the `{name}` event in {path}"))
+}
+
+/// The number of the issue that an `issues` event is about.
+pub fn issue_of_event() -> Result<Option<u64>> {
+    read(|name, payload| Ok(payload["issue"]["number"].as_u64().filter(|_| name == "issues")))
+}
+
 impl Event {
     /// `None` outside a workflow, and for an event that names no change.
     pub fn from_env() -> Result<Option<Self>> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let Some((name, path)) = variable("GITHUB_EVENT_NAME").zip(variable("GITHUB_EVENT_PATH")) else {
-            return Ok(None);
-        };
-        let read = || Self::parse(&name, &serde_json::from_slice(&std::fs::read(&path)?)?);
-        read().with_context(|| format!("cannot read the `{name}` event in {path}"))
+        read(Self::parse)
     }
 
     fn parse(name: &str, payload: &Value) -> Result<Option<Self>> {

@@ -1,5 +1,7 @@
 //! Who someone is, and what they may do.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
@@ -23,6 +25,16 @@ impl Client {
             Err(error) if refusal(&error) == Some(404) => Ok(false),
             Err(error) => Err(error),
         }
+    }
+
+    /// Those of `things` whose `author` has write permission.
+    pub async fn by_writers<T>(&self, mut things: Vec<T>, author: impl Fn(&T) -> &Option<User>) -> Result<Vec<T>> {
+        let mut writers = BTreeSet::new();
+        for login in things.iter().flat_map(&author).map(|user| &user.login).collect::<BTreeSet<_>>() {
+            writers.extend(self.may_write(login).await?.then(|| login.clone()));
+        }
+        things.retain(|thing| author(thing).as_ref().is_some_and(|user| writers.contains(&user.login)));
+        Ok(things)
     }
 
     /// Whose token this is. REST tells that only of a person's token.

@@ -87,7 +87,8 @@ impl Client {
 
     pub async fn open_pull_request(&self, branch: &str, base: &str, title: &str, body: &str) -> Result<PullRequest> {
         let fields = json!({"head": branch, "base": base, "title": title, "body": fitted(body)});
-        self.write(Method::POST, "pulls", Some(fields), async || self.pull_request_from(branch).await).await
+        let read_back = async || Ok(self.pull_request_from(branch).await?.filter(PullRequest::is_open));
+        self.write(Method::POST, "pulls", Some(fields), read_back).await
     }
 
     pub async fn describe_pull_request(&self, number: u64, body: &str) -> Result<PullRequest> {

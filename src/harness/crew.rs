@@ -65,9 +65,16 @@ impl Crew {
     }
 
     fn new(harness: Harness, providers: Providers, lab: &Lab, versions: BTreeMap<Role, Option<String>>) -> Self {
-        let roles = steps(&harness).map(|(role, step)| (Material::default().prompt(role, step), &versions[&role]));
-        let digest = Key::of((&harness, agent::briefing(harness.options), roles.collect::<Vec<_>>()));
+        let digest = digest(&harness, |role, _| versions[&role].clone());
         Self { harness, providers, digest, versions, sealed: lab.sandbox.isolation == Isolation::Layers }
+    }
+
+    /// Whether `record` is of exactly this harness, with the versions of the agents that it names.
+    pub fn has_made(&self, record: &Record) -> bool {
+        let version = |_, step: &Step| {
+            record.roles.values().find(|usage| usage.agent == step.agent.as_str())?.agent_version.clone()
+        };
+        digest(&self.harness, version).to_string() == record.digests.harness
     }
 
     /// A record that begins now, with all that the harness decides. It is void until a loop ends in it.
@@ -89,6 +96,11 @@ impl Crew {
             ..record
         }
     }
+}
+
+fn digest(harness: &Harness, version: impl Fn(Role, &Step) -> Option<String>) -> Key {
+    let roles = steps(harness).map(|(role, step)| (Material::default().prompt(role, step), version(role, step)));
+    Key::of((harness, agent::briefing(harness.options), roles.collect::<Vec<_>>()))
 }
 
 fn steps(harness: &Harness) -> impl Iterator<Item = (Role, &Step)> {

@@ -19,6 +19,7 @@ pub struct Job<'a> {
     pub workshop: &'a Workshop,
     pub issue: &'a str,
     /// `Work::on(workshop.base.tree)`, or earlier work with the findings to answer, such as failed CI.
+    /// Earlier work without findings is judged as it is, in a round 0, before any implementer runs.
     pub start: Work,
 }
 
@@ -87,7 +88,7 @@ impl Crew {
         let shift = Shift::new(self, job, journal);
         let start = Work { rounds: 0, guard: None, guard_result: None, believes: BTreeMap::new(), ..job.start.clone() };
         let work = match shift.prepare(&start).await? {
-            Ok(brief) => shift.attempts(&brief, &on_round).await?,
+            Ok(brief) => shift.attempts(brief, &on_round).await?,
             Err(halt) => start.halted(halt),
         };
         journal.note_end(job.workshop, &work).await?;
@@ -129,10 +130,19 @@ impl Shift<'_> {
         })
     }
 
-    async fn attempts(&self, brief: &Brief, on_round: &impl AsyncFn(&Work) -> Result<()>) -> Result<Work> {
+    async fn attempts(&self, mut brief: Brief, on_round: &impl AsyncFn(&Work) -> Result<()>) -> Result<Work> {
+        let Brief { work, material, tester_rounds } = &mut brief;
+        if work.tree != self.job.workshop.base.tree && work.findings.is_empty() {
+            if let Some(halt) = self.judge(Turn { attempt: 1, round: 0 }, material, tester_rounds, work).await? {
+                return Ok(brief.work.halted(halt));
+            }
+            if work.stop != Stop::Rounds {
+                return Ok(brief.work);
+            }
+        }
         let mut attempts = Vec::new();
         for attempt in 1..=self.crew.harness.attempts.get() {
-            let work = self.attempt(attempt, brief, on_round).await?;
+            let work = self.attempt(attempt, &brief, on_round).await?;
             match work.stop {
                 // A vote among fewer would be another harness's.
                 stop if stop.is_void() => return Ok(work),

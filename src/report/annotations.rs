@@ -48,6 +48,11 @@ pub fn annotations(document: &Document) -> String {
     commands("error", errors) + &commands("warning", warnings)
 }
 
+/// An error for each message, on no line of any file.
+pub fn errors(messages: impl Iterator<Item = String>) -> String {
+    commands("error", messages.map(|message| Annotation::new(&message)).collect())
+}
+
 pub(super) fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
     if annotations.len() > MOST_ANNOTATIONS {
         let more = annotations.drain(MOST_ANNOTATIONS - 1..).count();

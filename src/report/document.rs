@@ -70,6 +70,11 @@ impl Document {
         self.tasks().iter().flat_map(|task| task.problems.iter().map(move |problem| (task, problem)))
     }
 
+    /// Of the tasks and of the guards.
+    pub fn all_problems(&self) -> impl Iterator<Item = &Finding> {
+        self.problems().map(|(_, problem)| problem).chain(self.guards().iter().flat_map(|guard| &guard.problems))
+    }
+
     /// Those about the change come first, as annotations and comments have room for few.
     pub(super) fn warnings(&self) -> impl Iterator<Item = (&TaskResult, &Finding)> {
         let (pinned, of_change): (Vec<_>, Vec<_>) = self.tasks().iter().partition(|task| task.kind.is_pinned());
@@ -83,7 +88,7 @@ impl Document {
             calibrated: pinned().filter(|task| task.calibrated).count(),
             problems: match self {
                 Self::Mistakes(mistakes) => mistakes.len(),
-                _ => self.problems().count() + self.guards().iter().map(|guard| guard.problems.len()).sum::<usize>(),
+                _ => self.all_problems().count(),
             },
             warnings: self.warnings().count() + self.guards().iter().map(|guard| guard.warnings.len()).sum::<usize>(),
         }

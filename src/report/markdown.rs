@@ -27,7 +27,7 @@ pub fn comment(document: &Document, head: &str) -> String {
     format!("{}\nJudged at {}.\n", page(document, MOST_COMMENT_BYTES), code(head))
 }
 
-fn page(document: &Document, most_bytes: usize) -> String {
+pub fn page(document: &Document, most_bytes: usize) -> String {
     let mark = match document.conclusion() {
         Conclusion::Held if document.proves_something() => "✅",
         Conclusion::Held | Conclusion::Undecided => "⚠️",

@@ -17,12 +17,15 @@ mod terminal;
 mod wording;
 
 pub use actions::Drawn;
+pub use annotations::errors;
 pub use document::{Document, Gate};
+pub use guard::markdown as guard_markdown;
 pub use inert::plain;
 pub use json::{json, json_of};
 pub use junit::junit;
-pub use markdown::{comment, markdown};
+pub use markdown::{comment, markdown, page as page_of};
+pub use markup::{code, code_block, prose};
 pub use runs::RunReport;
-pub use study::{PredictionReport, csv, draw_experiment, draw_summary, page};
+pub use study::{PredictionReport, csv, dollars, draw_experiment, draw_summary, page};
 pub use terminal::terminal;
-pub use wording::count;
+pub use wording::{count, shorten};

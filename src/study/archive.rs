@@ -104,10 +104,9 @@ impl Archive {
         self.runs.is_empty() && self.experiments.is_empty() && self.receipts.is_empty()
     }
 
-    /// How many runs of tasks were scored with exactly this harness.
-    pub fn scored_runs_of(&self, harness_digest: &str) -> usize {
-        let records = self.runs.iter().map(|run| &run.record).filter(|record| record.kind == Kind::Run);
-        records.filter(|record| record.digests.harness == harness_digest && super::is_scored(record)).count()
+    /// The runs of tasks that a grader has scored.
+    pub fn scored_runs(&self) -> impl Iterator<Item = &Record> {
+        self.runs.iter().map(|run| &run.record).filter(|record| record.kind == Kind::Run && super::is_scored(record))
     }
 
     /// Whether `path` names an experiment or a receipt, which is then read.

@@ -3,6 +3,7 @@
 mod archive;
 mod compare;
 mod decision;
+mod deliveries;
 mod experiment;
 pub mod export;
 mod figures;
@@ -18,6 +19,7 @@ mod summary;
 pub use archive::{Archive, BRANCH, Run};
 pub use compare::{Question, compare};
 pub use decision::{Decision, Evidence, Means, weigh};
+pub use deliveries::Deliveries;
 pub use experiment::{Action, Experiment, SetComparison};
 pub use figures::{Figures, tally};
 pub use predictions::{Offer, PredictionScore, read_predictions};

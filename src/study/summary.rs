@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::deliveries::{Deliveries, deliveries};
 use super::selection::{Selection, TaskVersions, grouped, versioned};
 use super::{Archive, Experiment, Figures, REPEATS, calibrations, is_scored};
 use crate::config::SetUse;
 use crate::grade::{TaskResult, some_of};
-use crate::harness::record::{Kind, Outcome, Record, Tokens, Verdict};
+use crate::harness::record::{Outcome, Record, Tokens, Verdict};
 
 /// What one candidate fails says nothing of the grader.
 const FEWEST_CANDIDATES: usize = 2;
@@ -17,6 +18,8 @@ const FEWEST_CANDIDATES: usize = 2;
 #[derive(Debug, Serialize)]
 pub struct Summary<'a> {
     pub sets: Vec<SetSummary<'a>>,
+    /// Real work, which no grader has scored.
+    pub deliveries: Vec<Deliveries<'a>>,
     pub always_failing: Vec<AlwaysFailing<'a>>,
     /// Oldest first.
     pub history: Vec<Score<'a>>,
@@ -95,11 +98,9 @@ impl<'a> Summary<'a> {
         let mut warnings = selection.cautions(&newest);
         warnings.extend(earlier_harnesses(&earlier));
         warnings.extend(unlike_arms(selection, &counted));
-        let deliveries = archive.runs.iter().filter(|run| run.record.kind == Kind::Delivery).count();
-        warnings
-            .extend((deliveries > 0).then(|| format!("Deliveries have no grader, and are left out: {deliveries}.")));
         Self {
             sets: sets.collect(),
+            deliveries: deliveries(archive),
             always_failing: always_failing(selection),
             history: history(selection, k),
             experiments: &archive.experiments,

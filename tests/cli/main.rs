@@ -15,6 +15,7 @@ mod commands;
 mod comment;
 mod compare;
 mod confinement;
+mod deliver;
 mod docs;
 mod existing;
 mod export;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::support::delivery::Project;
 use crate::support::github::{FakeGitHub, TOKEN};
 use crate::support::{Isolation, Output, Repo};
 
@@ -81,6 +82,19 @@ impl GitHub {
         let jobs = json!({"call": {"uses": format!("./{CALLED}"), "with": inputs}});
         let event = ("push", payload("push", &checkout.id("HEAD")));
         self.start(act, checkout, event, &json!({"name": "study", "on": "push", "jobs": jobs}))
+    }
+
+    /// Runs a delivering workflow. It has to reach the fake GitHub on loopback, so it gets no namespace.
+    pub fn deliver(&self, event: &str, project: &Project, workflow: &Value) -> Output {
+        let checkout = project.runner();
+        let mut act = checkout.command("act");
+        act.args(project.github.env().map(|(name, value)| format!("--env={name}={value}")));
+        // `act` wants even the actions of steps that it skips.
+        for skipped in ["create-github-app-token@v2", "upload-artifact@v7"] {
+            act.arg(format!("--local-repository=actions/{skipped}={ROOT}/testdata/actions/upload-artifact"));
+        }
+        let payload = payload(event, &checkout.id("HEAD"));
+        self.start(act, checkout, (event, payload), workflow).log
     }
 
     /// Has a folder for each artifact.
@@ -180,6 +194,7 @@ fn payload(event: &str, commit: &str) -> Value {
         "pull_request" => {
             json!({"number": 1, "pull_request": {"number": 1, "base": side("main"), "head": side("topic")}})
         }
+        "issues" => json!({"action": "labeled", "issue": {"number": 1}, "label": {"name": "ai-ready"}}),
         "merge_group" => {
             json!({"merge_group": {"base_ref": "refs/heads/main", "base_sha": commit, "head_sha": commit}})
         }

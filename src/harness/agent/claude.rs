@@ -10,7 +10,6 @@ use crate::config::{Agent, Protocol};
 
 pub(super) static DRIVER: Driver = Driver {
     agent: Agent::Claude,
-    package: "@anthropic-ai/claude-code",
     protocols: &[Protocol::Messages],
     enforces_read_before_edit: true,
     settings_variable: "CLAUDE_CONFIG_DIR",

@@ -9,7 +9,6 @@ use crate::config::{Agent, Protocol};
 
 pub(super) static DRIVER: Driver = Driver {
     agent: Agent::Codex,
-    package: "@openai/codex",
     protocols: &[Protocol::Responses],
     enforces_read_before_edit: false,
     settings_variable: "CODEX_HOME",

@@ -22,7 +22,6 @@ const NODE_SCRIPT: &[u8] = b"#!/usr/bin/env node";
 
 pub(super) struct Driver {
     pub agent: Agent,
-    pub package: &'static str,
     /// Those that it can speak, the preferred one first.
     pub protocols: &'static [Protocol],
     pub enforces_read_before_edit: bool,
@@ -99,7 +98,10 @@ impl Driver {
     pub fn bash_args(&self, host: &Host, redirection: &str, args: Vec<String>) -> Result<Vec<String>> {
         let name = self.agent.as_str();
         let program = host.program(name).ok_or_else(|| {
-            let suggestion = format!("Install it outside the repository: npm install --global {}", self.package);
+            let suggestion = format!(
+                "Install it outside the repository: npm install --global {}",
+                self.agent.package().unwrap_or_default()
+            );
             Unusable::new(format!("the agent `{name}` is not on PATH"), suggestion)
         })?;
         // Of the links that lead to it, the sandbox may lack some. A version manager's shim still gets its name.

@@ -9,7 +9,6 @@ use crate::config::{Agent, Protocol};
 
 pub(super) static DRIVER: Driver = Driver {
     agent: Agent::Pi,
-    package: "@earendil-works/pi-coding-agent",
     protocols: &[Protocol::Chat, Protocol::Messages, Protocol::Responses],
     enforces_read_before_edit: true,
     settings_variable: "PI_CODING_AGENT_DIR",

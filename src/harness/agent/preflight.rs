@@ -71,6 +71,7 @@ async fn version(driver: &Driver, sandbox: &Sandbox) -> Result<String> {
         return Ok(version);
     }
     let message = format!("`{} --version` {exit} in the sandbox: {:.600}", driver.agent.as_str(), stderr.into_text());
-    let suggestion = format!("With Node 24 first on PATH, run: npm install --global {}", driver.package);
+    let suggestion =
+        format!("With Node 24 first on PATH, run: npm install --global {}", driver.agent.package().unwrap_or_default());
     Err(Unusable::new(message.trim_end(), suggestion).into())
 }

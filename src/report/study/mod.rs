@@ -11,6 +11,7 @@ mod sheet;
 use std::path::Path;
 
 pub use self::csv::csv;
+pub use numbers::dollars;
 pub use page::page;
 pub use predictions::PredictionReport;
 use sheet::Sheet;
@@ -23,7 +24,8 @@ use crate::study::{Action, Experiment, Summary};
 /// The terminal also names the files that were `written`.
 pub fn draw_summary(summary: &Summary, written: &[&Path]) -> Drawn {
     let counted = || summary.sets.iter().flat_map(|set| &set.harnesses).map(|score| &score.figures);
-    let is_whole = summary.gap.is_none() && counted().any(|figures| figures.runs > 0);
+    let is_of_deliveries = summary.runs.is_empty() && !summary.deliveries.is_empty();
+    let is_whole = summary.gap.is_none() && (counted().any(|figures| figures.runs > 0) || is_of_deliveries);
     let conclusion = if is_whole { Conclusion::Held } else { Conclusion::Undecided };
     let outputs = vec![
         ("runs", counted().map(|figures| figures.runs + figures.void).sum::<usize>().to_string()),

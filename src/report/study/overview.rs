@@ -8,11 +8,14 @@ use super::sheet::{Bar, Block, Cell, Table};
 use crate::config::SetUse;
 use crate::grade::some_of;
 use crate::report::count;
-use crate::study::{Figures, Score, SetSummary, Summary, versioned};
+use crate::study::{Deliveries, Figures, Score, SetSummary, Summary, versioned};
 
 const MOST_TASKS_LISTED: usize = 10;
 
 pub fn headline(summary: &Summary) -> String {
+    if summary.runs.is_empty() && summary.gap.is_none() && !summary.deliveries.is_empty() {
+        return format!("Work on {}", count(summary.deliveries.iter().map(|it| it.issues).sum(), "issue"));
+    }
     let counted: Vec<_> = summary.runs.iter().filter(|run| run.counted).collect();
     let tasks = counted.iter().map(|run| run.task).collect::<BTreeSet<_>>().len();
     let harnesses = match counted.iter().map(|run| run.harness).collect::<BTreeSet<_>>().len() {
@@ -27,6 +30,9 @@ pub fn blocks(summary: &Summary) -> Vec<Block> {
     let mut blocks = Vec::new();
     for set in &summary.sets {
         blocks.extend([Block::Heading(set_title(set.name, set.purpose)), results(set), spending(set)]);
+    }
+    if !summary.deliveries.is_empty() {
+        blocks.extend([Block::Heading("Deliveries".to_owned()), deliveries(summary)]);
     }
     let versions: BTreeSet<_> = summary.history.iter().map(|score| (score.harness, score.digest)).collect();
     if versions.len() > versions.iter().map(|(name, _)| name).collect::<BTreeSet<_>>().len() {
@@ -104,6 +110,32 @@ pub fn spending(set: &SetSummary) -> Block {
         ]
     };
     Block::Table(Table::new(format!("Spending on {}", set.name), &columns, set.harnesses.iter().map(row)))
+}
+
+pub fn deliveries(summary: &Summary) -> Block {
+    let columns = [
+        "harness",
+        "issues",
+        "passed own gates",
+        "loops",
+        "median tokens",
+        "median minutes",
+        "median cost",
+        "all cost",
+    ];
+    let row = |it: &Deliveries| {
+        vec![
+            Cell::name(it.harness),
+            Cell::of(it.issues),
+            Cell::of(it.passed),
+            Cell::of(it.loops),
+            Cell::of(or_none(it.median_tokens, tokens)),
+            Cell::of(or_none(it.median_minutes, minutes)),
+            Cell::of(or_none(it.median_cost, dollars)),
+            Cell::of(or_none(it.cost, dollars)),
+        ]
+    };
+    Block::Table(Table::new("Spending on real work".to_owned(), &columns, summary.deliveries.iter().map(row)))
 }
 
 pub fn history(summary: &Summary) -> Block {

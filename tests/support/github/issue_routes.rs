@@ -9,6 +9,11 @@ pub fn answer(world: &mut World, request: &Request, route: &[&str]) -> Option<Re
         return Some(Reply::error(422, "Body is too long (maximum is 65536 characters)"));
     }
     match (request.method.as_str(), route) {
+        ("GET", []) => {
+            let issues = world.issues.values().filter(|issue| issue.labels.contains(&request.query["labels"]));
+            let issues = issues.filter(|issue| !issue.closed || request.query["state"] == "all");
+            Some(page(world, request, issues.map(shapes::issue)))
+        }
         ("PATCH", ["comments", id]) => {
             let comment = world.comments.iter_mut().find(|comment| comment.id.to_string() == *id)?;
             text.trim_end().clone_into(&mut comment.body);

@@ -1,7 +1,9 @@
 //! A stateful GitHub on loopback, for one repository. It records every request, and a test can step in before each.
 
+mod ci_routes;
 mod issue_routes;
 mod pull_routes;
+mod remote;
 mod routes;
 mod server;
 mod shapes;
@@ -9,6 +11,8 @@ mod world;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+pub use ci_routes::{Ci, DELIVERING_WORKFLOW};
+pub use remote::Remote;
 pub use server::{Exchange, Fault, Reply, Request};
 pub use world::{Comment, Issue, Pull, World};
 

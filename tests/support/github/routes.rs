@@ -2,21 +2,33 @@
 
 use serde_json::{Value, json};
 
-use super::{REPOSITORY, Reply, Request, World, issue_routes, pull_routes};
+use super::{REPOSITORY, Reply, Request, World, ci_routes, issue_routes, pull_routes, shapes};
 
 pub fn answer(world: &mut World, request: &Request) -> Reply {
     if world.read_only && request.is_write() {
         return Reply::error(403, "Resource not accessible by integration");
     }
+    world.follow_branches();
     let parts: Vec<&str> = request.route().split('/').collect();
     let reply = match (request.method.as_str(), &parts[..]) {
-        ("POST", ["graphql"]) => Some(graphql(world)),
+        ("POST", ["graphql"]) => graphql(world, &request.body),
         _ if !request.path.starts_with(&format!("/repos/{REPOSITORY}")) => None,
         ("GET", ["collaborators", login, "permission"]) => {
             let permission = if world.writers.contains(*login) { "write" } else { "read" };
             Some(Reply::new(200, json!({"permission": permission, "role_name": permission, "user": null})))
         }
-        ("GET", ["actions", "runs"]) => Some(workflow_runs(world, request)),
+        ("GET", [""]) => Some(Reply::new(200, settings(world))),
+        ("GET", ["rules", "branches", _]) => {
+            Some(page(world, request, world.rules.linear_history.then(|| json!({"type": "required_linear_history"}))))
+        }
+        ("GET", ["actions", "permissions", "workflow"]) => {
+            let allowed = world.rules.workflows_open_pulls;
+            Some(Reply::new(
+                200,
+                json!({"default_workflow_permissions": "read", "can_approve_pull_request_reviews": allowed}),
+            ))
+        }
+        ("GET", ["actions" | "commits", ..]) => ci_routes::answer(world, request, &parts),
         (_, ["issues", rest @ ..]) => issue_routes::answer(world, request, rest),
         (_, ["pulls", rest @ ..]) => pull_routes::answer(world, request, rest),
         _ => None,
@@ -34,14 +46,36 @@ pub fn page(world: &World, request: &Request, items: impl IntoIterator<Item = Va
     if rest.next().is_some() { reply.header("link", next) } else { reply }
 }
 
-fn workflow_runs(world: &World, request: &Request) -> Reply {
-    let on_branch =
-        world.workflow_runs.iter().rev().filter(|(_, pull)| request.query.get("branch") == Some(&pull.branch));
-    let runs: Vec<_> = on_branch.map(|(id, pull)| super::shapes::workflow_run(*id, pull)).collect();
-    let (total, reply) = (runs.len(), page(world, request, runs));
-    Reply { body: json!({"total_count": total, "workflow_runs": reply.body}), ..reply }
+fn settings(world: &World) -> Value {
+    let mut settings = shapes::repository(1, REPOSITORY);
+    let url = if world.serves_git { format!("{}/git", world.origin) } else { world.remote().url() };
+    settings["clone_url"] = json!(url);
+    for (method, key) in [("squash", "squash_merge"), ("merge", "merge_commit"), ("rebase", "rebase_merge")] {
+        settings[format!("allow_{key}")] = json!(!world.rules.forbidden_methods.contains(&method));
+    }
+    settings
 }
 
-fn graphql(world: &World) -> Reply {
-    Reply::new(200, json!({"data": {"viewer": {"login": world.login}}}))
+/// Knows orbi's few queries by a word of each.
+fn graphql(world: &mut World, body: &Value) -> Option<Reply> {
+    let (query, variables) = (body["query"].as_str()?, &body["variables"]);
+    let number = variables["number"].as_u64().or_else(|| variables["id"].as_str()?.strip_prefix('N')?.parse().ok());
+    let data = if query.contains("viewer") {
+        json!({"viewer": {"login": world.login}})
+    } else if query.contains("userContentEdits") {
+        let edit = |(time, login): &(u64, String)| json!({"editedAt": shapes::time(*time), "editor": {"login": login}});
+        let nodes: Value = world.issue(number?).edits.iter().rev().map(edit).collect();
+        json!({"repository": {"it": {"userContentEdits": {"nodes": nodes}}}})
+    } else if query.contains("isInMergeQueue") {
+        let queued = world.pull(number?).queued;
+        json!({"repository": {"it": {"isMergeQueueEnabled": world.rules.has_queue, "isInMergeQueue": queued}}})
+    } else {
+        let (pull, enters) = (world.pull(number?), query.contains("enqueuePullRequest"));
+        if enters && variables["head"] != pull.head {
+            return Some(Reply::new(200, json!({"data": null, "errors": [{"message": "The head has moved"}]})));
+        }
+        pull.queued = enters;
+        json!({})
+    };
+    Some(Reply::new(200, json!({"data": data})))
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -11,7 +12,7 @@ use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::{REPOSITORY, TOKEN, World, routes};
+use super::{REPOSITORY, TOKEN, World, ci_routes, routes};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -106,6 +107,18 @@ async fn serve(world: Arc<Mutex<World>>, http: http::Request<Incoming>) -> hyper
     let (head, body) = http.into_parts();
     let body = body.collect().await?.to_bytes();
     let url = reqwest::Url::parse(&format!("http://fake{}", head.uri)).unwrap();
+    let has_login = |login: String| {
+        head.headers.get("authorization").is_some_and(|it| *it == login) && !world.lock().unwrap().token_has_expired
+    };
+    if url.path() == "/log" {
+        return Ok(http::Response::new(ci_routes::LOG.into()));
+    }
+    if let Some(path) = url.path().strip_prefix("/git") {
+        if !has_login(format!("Basic {}", BASE64_STANDARD.encode(format!("x-access-token:{TOKEN}")))) {
+            return Ok(http::Response::builder().status(403).body("Bad credentials".into()).unwrap());
+        }
+        return Ok(world.lock().unwrap().remote().serve(&head, path, &body));
+    }
     let path = match url.path() {
         "/api/graphql" => "/graphql",
         path => path.strip_prefix("/api/v3").filter(|rest| rest.starts_with("/repos/")).unwrap_or("/unknown"),
@@ -116,7 +129,7 @@ async fn serve(world: Arc<Mutex<World>>, http: http::Request<Incoming>) -> hyper
         query: url.query_pairs().into_owned().collect(),
         body: serde_json::from_slice(&body).unwrap_or_default(),
     };
-    let authorised = head.headers.get("authorization").is_some_and(|value| *value == format!("Bearer {TOKEN}"));
+    let authorised = has_login(format!("Bearer {TOKEN}"));
     let reply =
         if authorised { answer(&mut world.lock().unwrap(), request) } else { Reply::error(401, "Bad credentials") };
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::world::Event;
+use super::world::{Event, Review};
 use super::{Comment, Issue, REPOSITORY};
 
 pub const URL: &str = "https://github.example/x";
@@ -115,4 +115,16 @@ pub fn pull(of: &Issue) -> Option<Value> {
     let known = with(known, "auto_merge merge_commit_sha mergeable merged_by", Value::Null);
     let known = with(known, "maintainer_can_modify", json!(false));
     Some(resource(of.number, known, "commits diff issue patch review_comment review_comments statuses"))
+}
+
+pub fn review(review: &Review) -> Value {
+    let known = json!({"user": user(&review.author), "body": review.body, "state": review.state, "commit_id": null,
+        "author_association": "NONE", "_links": hrefs("html pull_request")});
+    resource(review.id, known, "html pull_request")
+}
+
+pub fn line_comment(comment: &Comment) -> Value {
+    let known = json!({"user": user(&comment.author), "body": comment.body, "path": "code.sh", "line": 1,
+        "pull_request_review_id": null, "author_association": "NONE", "_links": hrefs("html pull_request self")});
+    resource(comment.id, with(known, "commit_id diff_hunk original_commit_id", json!("")), "html pull_request")
 }

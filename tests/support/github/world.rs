@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{BOT, Exchange, Fault, MAINTAINER, Request};
+use super::{BOT, Ci, Exchange, Fault, MAINTAINER, Remote, Request};
 
 type Hook = Box<dyn FnMut(&Request, &mut World) -> Option<Fault> + Send>;
 
@@ -20,10 +20,33 @@ pub struct World {
     /// The most that one page holds.
     pub page_size: usize,
     pub exchanges: Vec<Exchange>,
+    pub remote: Option<Remote>,
+    /// git is told the server's own address, which takes only the token.
+    pub serves_git: bool,
+    pub token_has_expired: bool,
+    pub rules: Rules,
+    /// On each commit that `ci_of` lacks.
+    pub ci: Ci,
+    pub ci_of: BTreeMap<String, Ci>,
+    /// On every commit: the state of each context.
+    pub statuses: BTreeMap<&'static str, &'static str>,
+    /// The delivering workflow has an unfinished run on every commit.
+    pub delivers_on_head: bool,
+    /// For how many more reads mergeability is unknown.
+    pub slow_mergeability: u32,
     pub(super) workflow_runs: Vec<(u64, Pull)>,
     pub(super) origin: String,
     pub(super) hook: Option<Hook>,
     clock: u64,
+}
+
+#[derive(Default)]
+pub struct Rules {
+    pub forbidden_methods: Vec<&'static str>,
+    pub linear_history: bool,
+    pub needs_approval: bool,
+    pub has_queue: bool,
+    pub workflows_open_pulls: bool,
 }
 
 #[derive(Clone, Default)]
@@ -35,6 +58,8 @@ pub struct Issue {
     pub closed: bool,
     pub labels: BTreeSet<String>,
     pub events: Vec<Event>,
+    /// When the body was edited, and by whom.
+    pub edits: Vec<(u64, String)>,
     pub pull: Option<Pull>,
 }
 
@@ -47,6 +72,17 @@ pub struct Pull {
     pub from_fork: bool,
     pub draft: bool,
     pub merged: bool,
+    pub queued: bool,
+    pub reviews: Vec<Review>,
+    pub line_comments: Vec<Comment>,
+}
+
+#[derive(Clone)]
+pub struct Review {
+    pub id: u64,
+    pub author: String,
+    pub state: &'static str,
+    pub body: String,
 }
 
 #[derive(Clone)]
@@ -70,7 +106,19 @@ pub struct Comment {
 
 impl World {
     pub(super) fn new() -> Self {
-        Self { writers: [MAINTAINER.to_owned()].into(), login: BOT.to_owned(), page_size: 100, ..Self::default() }
+        let rules = Rules { workflows_open_pulls: true, ..Rules::default() };
+        Self {
+            writers: [MAINTAINER.to_owned()].into(),
+            login: BOT.to_owned(),
+            page_size: 100,
+            rules,
+            ..Self::default()
+        }
+    }
+
+    #[track_caller]
+    pub fn remote(&self) -> Remote {
+        self.remote.clone().expect("the repository has a remote")
     }
 
     /// A new id, later than all before it.
@@ -130,6 +178,28 @@ impl World {
         let id = self.tick();
         self.comments.push(Comment { id, issue, author: author.to_owned(), body: body.trim_end().to_owned() });
         id
+    }
+
+    pub fn edit(&mut self, number: u64, editor: &str, body: &str) {
+        let edit = (self.tick(), editor.to_owned());
+        self.issue(number).edits.push(edit);
+        body.clone_into(&mut self.issue(number).body);
+    }
+
+    pub fn rename(&mut self, number: u64, actor: &str, title: &str) {
+        title.clone_into(&mut self.issue(number).title);
+        self.record(number, actor, "renamed", title);
+    }
+
+    pub fn review(&mut self, number: u64, author: &str, state: &'static str, body: &str) {
+        let review = Review { id: self.tick(), author: author.to_owned(), state, body: body.to_owned() };
+        self.pull(number).reviews.push(review);
+    }
+
+    /// On line 1 of `code.sh`.
+    pub fn comment_on_line(&mut self, issue: u64, author: &str, body: &str) {
+        let comment = Comment { id: self.tick(), issue, author: author.to_owned(), body: body.to_owned() };
+        self.pull(issue).line_comments.push(comment);
     }
 
     pub fn comments_on(&self, issue: u64) -> Vec<Comment> {

@@ -48,6 +48,7 @@ pub fn page(summary: &Summary, archive: &Archive) -> Result<String> {
         past => past.into_iter().map(experiment).collect::<Vec<_>>(),
         sets => sets.collect::<Vec<_>>(),
         always_failing => Serde((!summary.always_failing.is_empty()).then(|| overview::always_failing(summary, usize::MAX))),
+        deliveries => Serde((!summary.deliveries.is_empty()).then(|| [overview::deliveries(summary)])),
         history => Serde([overview::history(summary)]),
         calibration => summary.calibration.iter().map(calibration).collect::<Vec<_>>(),
         tasks => runs::by_task(summary, archive)?,

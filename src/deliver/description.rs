@@ -1,0 +1,63 @@
+//! The pull request's body and the issue's comment, as Markdown. What agents wrote goes only into code blocks.
+
+use super::branch;
+use super::notice::{Notice, listed};
+use super::progress::{Passed, Progress};
+use crate::harness::record::Tokens;
+use crate::report::{code, code_block, count, dollars, shorten};
+
+/// The parts of a body together stay within GitHub's limit, so none is cut in the middle of a code block.
+pub const REPORT_BYTES: usize = 12_000;
+const PLAN_CHARACTERS: usize = 10_000;
+const MOST_TESTS: usize = 30;
+
+pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progress) -> String {
+    let mut places: Vec<_> = pull.iter().map(|pull| format!("Pull request #{pull}.")).collect();
+    if !progress.spent.is_empty() {
+        places.extend([format!("Branch {}.", code(&branch::name(issue))), spending(progress)]);
+    }
+    format!("**orbi:** {}\n{}", notice.markdown(), places.join(" "))
+}
+
+pub fn body(issue: u64, progress: &Progress) -> String {
+    let mut sections = vec![format!("Closes #{issue}.")];
+    let plan = progress.plan.as_deref().map(|plan| code_block(shorten(plan, PLAN_CHARACTERS).trim_end()));
+    sections.push(format!("## Plan\n\n{}", plan.as_deref().unwrap_or("The implementer left none.")));
+    if let Some(passed) = &progress.passed {
+        let tests = passed.check.as_ref().map(|check| &check.fail_to_pass[..]).unwrap_or_default();
+        sections.push(format!("## Tests that fail before and pass after\n\n{}", test_list(tests)));
+        sections.extend(passed.guard_table.as_ref().map(|table| format!("## Guard\n\n{}", table.trim_end())));
+        sections.push(format!("## Review\n\n{}", review(passed)));
+        let report = passed.check.as_ref().map(|check| &check.report);
+        sections.extend(report.map(|it| format!("<details><summary>orbi check</summary>\n\n{it}\n</details>")));
+        let harness = code(&passed.harness);
+        sections.push(format!("## Cost\n\n{} Harness {harness}, judged at {}.", spending(progress), passed.head));
+    }
+    sections.join("\n\n")
+}
+
+fn test_list(tests: &[String]) -> String {
+    if tests.is_empty() {
+        return "None was shown. The result of `orbi check` below says why.".to_owned();
+    }
+    let mut lines: Vec<_> = tests.iter().take(MOST_TESTS).map(|id| format!("- {}", code(&shorten(id, 200)))).collect();
+    lines.extend((tests.len() > MOST_TESTS).then(|| format!("- and {} more", tests.len() - MOST_TESTS)));
+    lines.join("\n")
+}
+
+fn review(passed: &Passed) -> String {
+    match (passed.is_reviewed, &passed.remarks[..]) {
+        (false, _) => "The harness has no reviewer.".to_owned(),
+        (true, []) => "A reviewing agent passed this change, with no findings.".to_owned(),
+        (true, remarks) => {
+            format!("A reviewing agent passed this change, and remarked:\n\n{}", code_block(&listed(remarks)))
+        }
+    }
+}
+
+fn spending(progress: &Progress) -> String {
+    let tokens = progress.spent.values().map(|spent| spent.tokens).sum::<Tokens>().total();
+    let cost = progress.spent.values().map(|spent| spent.cost).sum::<Option<f64>>();
+    let cost = cost.map_or_else(|| "at an unknown price".to_owned(), |cost| format!("for {}", dollars(cost)));
+    format!("{} in {}, {cost}.", count(tokens as usize, "token"), count(progress.spent.len(), "loop"))
+}

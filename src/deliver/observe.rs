@@ -1,0 +1,121 @@
+//! Reading the facts. What a person can change with one click is read last, so that it is newest at the merge.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::branch;
+use super::delivery::Delivery;
+use super::facts::{Facts, Mergeability, Pull, PullState};
+use super::mandate::{Mandate, asker};
+use super::progress::Ended;
+use super::stage::Stage;
+use crate::config::Project;
+use crate::git::Commit;
+use crate::github::{Issue, PullRequest, Queue, Review};
+use crate::process::blocking;
+
+/// The facts, with what the steps need of their sources.
+pub struct Seen {
+    pub facts: Facts,
+    /// Its text is the one that the mandate was judged on.
+    pub issue: Issue,
+    pub pull: Option<PullRequest>,
+    pub reviews: Vec<Review>,
+    pub project: Project,
+    pub base: Commit,
+    pub head: Option<Commit>,
+}
+
+impl Delivery<'_> {
+    pub(super) async fn observe(&self) -> Result<Seen> {
+        let (site, client) = (self.site, &self.site.client);
+        // The text comes before its history, so that no edit slips between the two.
+        let mut issue = client.issue(self.number).await?;
+        let mandate = self.mandate().await?;
+        let mut pull = client.pull_request_from(&branch::name(self.number)).await?;
+        if let Mandate::Given(id) = mandate {
+            let ended = pull.as_ref().filter(|pull| !pull.is_open());
+            let merged_head = ended.filter(|pull| pull.is_merged()).map(|pull| pull.head.sha.clone());
+            self.progress.borrow_mut().accept(id, ended.map(|pull| Ended { number: pull.number, merged_head }));
+        }
+        pull.take_if(|pull| !pull.is_open() && pull.number <= self.progress.borrow().past_pull);
+        self.pull.set(pull.as_ref().map(|pull| pull.number));
+
+        let (store, name) = (site.store.clone(), branch::name(self.number));
+        let head = blocking(move || store.branch_tip(&name)).await?.map(|(commit, _)| commit);
+        let open = pull.as_ref().filter(|pull| pull.is_open()).map(|pull| pull.number);
+        let (mut checks, mut reviews, mut queue) = (Vec::new(), Vec::new(), Queue::default());
+        if let Some((number, head)) = open.zip(head) {
+            site.merge_method().await?;
+            queue = client.queue(number).await?;
+            reviews = self.maintainers_reviews(number).await?;
+            checks = client.checks(&head.to_string(), site.own_workflow.as_deref()).await?;
+        }
+        let (base, project) = site.base().await?;
+        let rebased_on = self.rebased_on(head.filter(|_| open.is_some() || pull.is_none()), base).await?;
+        let mut is_open = issue.is_open();
+        if let Some(number) = open {
+            pull = Some(client.pull_request(number).await?);
+            let latest = client.issue(self.number).await?;
+            (is_open, issue.labels) = (latest.is_open(), latest.labels);
+        }
+        self.labels.replace(issue.labels.clone());
+
+        let mut pauses = project.deliver.pause.iter().cloned().chain([Stage::Blocked.label().to_owned()]);
+        let pause = pauses.find(|name| issue.labels.has(name) || pull.as_ref().is_some_and(|it| it.labels.has(name)));
+        let facts = Facts {
+            settings: project.deliver.clone(),
+            is_open,
+            is_wanted: Stage::is_under_way(&issue.labels),
+            pause,
+            mandate,
+            base: base.to_string(),
+            head: head.map(|head| head.to_string()),
+            rebased_on,
+            pull: pull.as_ref().map(|pull| Pull {
+                state: match pull.is_merged() {
+                    true => PullState::Merged,
+                    false if pull.is_open() => PullState::Open,
+                    false => PullState::Closed,
+                },
+                head: pull.head.sha.clone(),
+                targets_default_branch: pull.base.branch == site.settings.default_branch,
+                is_draft: pull.draft,
+                mergeability: Mergeability::of(pull.mergeable, pull.mergeable_state.as_deref()),
+                checks,
+                requests: standing_requests(&reviews),
+                queue,
+            }),
+        };
+        Ok(Seen { facts, issue, pull, reviews, project, base, head })
+    }
+
+    async fn mandate(&self) -> Result<Mandate> {
+        let client = &self.site.client;
+        let (edits, events) = (client.edits(self.number).await?, client.issue_events(self.number).await?);
+        let may_write = match asker(&events) {
+            Some((_, user)) => client.may_write(&user.login).await?,
+            None => false,
+        };
+        Ok(Mandate::of(&events, &edits, may_write))
+    }
+
+    async fn maintainers_reviews(&self, pull: u64) -> Result<Vec<Review>> {
+        let client = &self.site.client;
+        client.by_writers(client.reviews(pull).await?, |review| &review.user).await
+    }
+
+    async fn rebased_on(&self, head: Option<Commit>, base: Commit) -> Result<Option<String>> {
+        let moved = self.progress.borrow().passed.clone().zip(head).filter(|(it, head)| it.head != head.to_string());
+        let (Some((passed, head)), store) = (moved, self.site.store.clone()) else { return Ok(None) };
+        Ok(blocking(move || branch::rebased_on(&store, &passed, head, base)).await?.map(|base| base.to_string()))
+    }
+}
+
+/// A reviewer's request stands until they approve or it is dismissed. A later comment does not lift it.
+fn standing_requests(reviews: &[Review]) -> Vec<u64> {
+    let decisive = reviews.iter().filter(|review| !matches!(review.state.as_str(), "COMMENTED" | "PENDING"));
+    let latest: BTreeMap<_, _> = decisive.map(|review| (review.user.as_ref().map(|it| &it.login), review)).collect();
+    latest.into_values().filter(|review| review.state == "CHANGES_REQUESTED").map(|review| review.id).collect()
+}

@@ -1,0 +1,94 @@
+//! The repository that a job delivers in, and the issues that have something left to do.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tokio::sync::OnceCell;
+
+use super::Delivered;
+use super::delivery::Delivery;
+use super::stage::Stage;
+use crate::Unusable;
+use crate::config::{self, Project};
+use crate::git::{Commit, Store, Tree, TreeFiles};
+use crate::github::{Client, MergeMethod, Settings, refusal};
+use crate::grade::Lab;
+use crate::harness::results::Results;
+use crate::process::blocking;
+
+pub struct Site {
+    pub(super) client: Client,
+    pub(super) lab: Rc<Lab>,
+    pub(super) store: Store,
+    pub(super) settings: Settings,
+    pub(super) results: Results,
+    /// How long a job waits for CI.
+    pub(super) patience: Duration,
+    /// The path of the workflow that this job belongs to.
+    pub(super) own_workflow: Option<String>,
+    merge_method: OnceCell<Option<MergeMethod>>,
+}
+
+impl Site {
+    pub async fn open(client: Client, lab: Rc<Lab>, results: Results, patience: Duration) -> Result<Self> {
+        let (settings, store) = (client.settings().await?, lab.sources.store(None)?);
+        store.log_in(&settings.clone_url, client.token())?;
+        let own_workflow = std::env::var("GITHUB_WORKFLOW_REF").ok().and_then(|name| {
+            let (_, path) = name.split_once("/.github/")?;
+            Some(format!(".github/{}", path.split('@').next()?))
+        });
+        Ok(Self { client, lab, store, settings, results, patience, own_workflow, merge_method: OnceCell::new() })
+    }
+
+    /// Oldest first. A merge closes its issue, so closed ones count too.
+    pub async fn issues(&self) -> Result<BTreeSet<u64>> {
+        let mut numbers = BTreeSet::new();
+        for stage in Stage::UNDER_WAY {
+            let state = if stage == Stage::Ready { "open" } else { "all" };
+            numbers.extend(self.client.issues_labelled(stage.label(), state).await?.iter().map(|issue| issue.number));
+        }
+        Ok(numbers)
+    }
+
+    /// Takes the issue as far as it goes for now. `None` when it has no label that asks for that.
+    pub async fn deliver(&self, number: u64) -> Result<Option<Delivered>> {
+        let no_issue =
+            |what| Unusable::new(format!("{} has {what} {number}", self.client.repository), "Name an issue.");
+        let issue = match self.client.issue(number).await {
+            Err(error) if matches!(refusal(&error), Some(404 | 410)) => bail!(no_issue("no issue")),
+            Ok(issue) if issue.is_pull_request() => bail!(no_issue("a pull request, and no issue, with the number")),
+            Err(error) => return Ok(Some(Delivered::failed(number, None, &error))),
+            Ok(issue) => issue,
+        };
+        if !Stage::is_under_way(&issue.labels) {
+            return Ok(None);
+        }
+        Ok(Some(Delivery::run(self, number).await))
+    }
+
+    /// The default branch's tip, and the configuration there. A checkout of anything else has no say.
+    pub(super) async fn base(&self) -> Result<(Commit, Project)> {
+        let (store, branch) = (self.store.clone(), self.settings.default_branch.clone());
+        blocking(move || {
+            let (commit, tree) =
+                store.branch_tip(&branch)?.with_context(|| format!("there is no branch `{branch}`"))?;
+            Ok((commit, project_in(&store, tree, &branch)?))
+        })
+        .await
+    }
+
+    pub(super) async fn merge_method(&self) -> Result<Option<MergeMethod>> {
+        self.merge_method.get_or_try_init(|| self.client.merge_method(&self.settings)).await.copied()
+    }
+}
+
+fn project_in(store: &Store, tree: Tree, branch: &str) -> Result<Project> {
+    let config::Loaded { project, mistakes, .. } = config::load_without_tasks(&TreeFiles { store, tree });
+    if !mistakes.is_empty() {
+        let message = format!("the configuration on `{branch}` has mistakes\n{}", config::render_mistakes(&mistakes));
+        bail!(Unusable::new(message, "Correct them there. `orbi validate` shows them too."));
+    }
+    Ok(project)
+}
