@@ -42,8 +42,8 @@ pub struct Started {
 /// `delivering` asks for the workflow of `deliver` too.
 pub async fn init(lab: &Rc<Lab>, declared: &Defaults, delivering: Option<&Project>) -> Result<Started> {
     let (root, store) = (&lab.sources.root, lab.sources.store(None)?);
-    let no_commit = |_| Unusable::new("this repository has no commit yet", "Commit the project and its tests first.");
-    let head = store.resolve("HEAD").map_err(no_commit)?;
+    let no_commit = Unusable::new("this repository has no commit yet", "Commit the project and its tests first.");
+    let head = store.resolve("HEAD").map_err(|error| if error.is::<Unusable>() { no_commit.into() } else { error })?;
     let ways: Vec<_> = recognitions(&TreeFiles { store: &store, tree: head.tree }).collect();
     let mut recipe = ways.first().map(|found| found.recipe.clone());
     let paths = ["yml", "yaml"].map(|extension| format!("{FOLDER}/config.{extension}"));

@@ -43,7 +43,9 @@ impl Store {
             let url = modules.config().string_by("submodule", Some(name), "url");
             let url = url.map(|url| absolute(&url.to_str_lossy(), parent.url));
             let module = Parent { git_dir: git_dir.as_deref(), url: url.as_deref() };
-            self.obtain_module(link.id, &module).with_context(|| format!("cannot get the submodule {path}"))?;
+            self.obtain_module(link.id, &module).with_context(|| {
+                format!("cannot get the submodule {path} (orbi also takes it from `git submodule update --init`)")
+            })?;
             let inner = self.expand(Tree(self.repo().find_commit(link.id)?.tree_id()?.detach()), &module)?;
             edits.push((path, Some(Entry { kind: Kind::Tree, id: inner.0 })));
         }

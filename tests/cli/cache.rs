@@ -189,5 +189,6 @@ fn over_its_cap_the_cache_lets_go_of_the_oldest_setups_first() {
         assert_eq!(["a", "b", "c"].map(|setup| calibrate(setup, "1")), [(1, 2); 3]);
         assert_eq!(calibrate("a", "1"), (0, 0), "trials outlast their setup");
         assert_eq!(["c", "b", "a"].map(|setup| calibrate(setup, "2").0), [0, 0, 1]);
+        assert_eq!(repo.orbi(&["cache", "--format", "json", "--cache-size", "1MiB"]).run().json()["setups"], 0);
     });
 }

@@ -65,3 +65,12 @@ fn a_project_that_is_not_recognised_gets_no_files() {
     repo.write("Makefile", "test:\n").commit("start").judge("init").run().exits(2).says("grader.checks");
     assert_eq!(repo.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn a_submodule_that_cannot_be_had_is_named_as_the_cause() {
+    let repo = package("#[test] fn adds() {}\n");
+    repo.write(".gitmodules", "[submodule \"data\"]\npath = data\nurl = ../gone\n").git(&["add", ".gitmodules"]);
+    repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},data", "1".repeat(40))]);
+    repo.git(&["commit", "--quiet", "--message", "Add data"]);
+    repo.judge("init").run().exits(3).says("cannot get the submodule data").says("git submodule update --init");
+}

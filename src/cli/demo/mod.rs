@@ -49,6 +49,7 @@ enum Subject {
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// What to show
     #[arg(value_enum, default_value_t)]
     subject: Subject,
     /// Where the study's page goes [default: orbi-study.html]

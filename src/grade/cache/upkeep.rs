@@ -8,28 +8,31 @@ use std::time::{Duration, SystemTime};
 use bytesize::ByteSize;
 use walkdir::os::unix::MetadataExt;
 
-use super::{LOCK, REPOS, SCRATCH, SETUP_MANIFEST, SETUPS, Shelf, TRIALS, entries, listing, setups};
+use super::{REPOS, SCRATCH, SETUP_MANIFEST, SETUPS, Shelf, TRIALS, entries, listing, setups};
 use crate::sandbox::folders;
 
 /// Unpinned dependencies drift, so nothing is believed for longer.
 pub(super) const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 const TIDY_EVERY: Duration = Duration::from_secs(3600);
+/// Holds the cap that the cache was last trimmed to.
+const TRIMMED: &str = "orbi.trimmed";
 /// In the folder of a setup, which is too large to measure twice.
 const SETUP_SIZE: &str = "size";
 
 /// Removes what killed processes left, and now and then all else that has to go.
 pub(super) fn tidy(root: &Path, cap: ByteSize) -> Result<()> {
     listing(&root.join(SCRATCH)).iter().try_for_each(|left| folders::remove(left))?;
-    if is_past(modified(&root.join(LOCK)), TIDY_EVERY) { trim(root, cap) } else { Ok(()) }
+    let has_same_cap = fs::read(root.join(TRIMMED)).is_ok_and(|last| last == cap.as_u64().to_string().as_bytes());
+    if has_same_cap && !is_past(modified(&root.join(TRIMMED)), TIDY_EVERY) { Ok(()) } else { trim(root, cap) }
 }
 
 /// Has the next orbi that is alone trim the cache.
 pub(super) fn ask_for_tidying(root: &Path) -> Result<()> {
-    File::open(root.join(LOCK))?.set_modified(SystemTime::UNIX_EPOCH)
+    folders::remove(&root.join(TRIMMED))
 }
 
 pub(super) fn trim(root: &Path, cap: ByteSize) -> Result<()> {
-    File::open(root.join(LOCK))?.set_modified(SystemTime::now())?;
+    fs::write(root.join(TRIMMED), cap.as_u64().to_string())?;
     let mut kept = Vec::new();
     for item in items(root) {
         let is_setup = item.starts_with(root.join(SETUPS));
