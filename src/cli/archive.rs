@@ -8,6 +8,7 @@ use super::options::CacheOptions;
 use super::project::{Mistakes, OpenProject};
 use crate::Unusable;
 use crate::config::{FOLDER, StudySettings};
+use crate::harness::Declared;
 use crate::harness::results::Results;
 use crate::process::blocking;
 use crate::study::{Archive, BRANCH, Scope};
@@ -62,7 +63,7 @@ pub struct OpenStudy {
 impl ReadOptions {
     pub async fn open(&self) -> Result<OpenStudy> {
         let OpenProject { sources, mut loaded } = OpenProject::here(&self.folders.cache)?;
-        // Records say all that is needed of their tasks, but a mistake in config.yml could hide a declaration.
+        // Records stand in for a task or a harness with a mistake, but a mistake in config.yml could hide a declaration.
         loaded.mistakes.retain(|mistake| mistake.at.file.path.starts_with(&format!("{FOLDER}/config.")));
         ensure!(loaded.mistakes.is_empty(), Mistakes(loaded.mistakes));
 
@@ -73,7 +74,9 @@ impl ReadOptions {
             let unread = || format!("cannot read the branch {BRANCH} (`--results DIR` reads a folder alone)");
             archive = archive.merge(blocking(move || Archive::of_branch(&store)).await.with_context(unread)?);
         }
-        let scope = Scope { sets: self.sets.clone(), pool: self.pool };
+        let declared = Declared::of(&loaded.project, archive.runs.iter().map(|run| &run.record.harness));
+        archive.runs.iter_mut().for_each(|run| declared.apply_to(&mut run.record));
+        let scope = Scope { sets: self.sets.clone(), pool: self.pool, declared };
         Ok(OpenStudy { root: sources.root, archive, settings: loaded.project.study, scope })
     }
 }

@@ -1,5 +1,6 @@
 //! `orbi run`: have agents fix each task, and score their work with its calibrated grader.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -16,8 +17,8 @@ use crate::config::{Harness, Project};
 use crate::grade::{Lab, Planned};
 use crate::harness::record::Record;
 use crate::harness::results::Results;
-use crate::harness::{Crew, History, Runs, keep_guard, require_seal};
-use crate::report::{RunReport, count};
+use crate::harness::{Crew, Declared, History, Need, Runs, keep_guard, require_seal};
+use crate::report::{RunReport, RunSource, count};
 use crate::study::{Receipt, Stamped, Work};
 
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Args {
     /// The tasks to run [default: all]
     #[arg(value_name = "TASK")]
     tasks: Vec<String>,
-    /// One or more harnesses: plain, reviewed, guarded, enriched, vote, or the name of a file in .orbi/harnesses/
+    /// One or more harnesses: plain, reviewed, guarded, enriched, vote, repair, or the name of a file in .orbi/harnesses/
     #[arg(long = "harness", value_name = "NAME", required = true, num_args = 1.., value_delimiter = ',')]
     harnesses: Vec<String>,
     /// How often each harness runs on each task
@@ -59,6 +60,7 @@ pub struct Agenda {
     harnesses: Vec<Harness>,
     results: Results,
     history: History,
+    declared: Declared,
     receipt: Receipt,
 }
 
@@ -92,6 +94,7 @@ impl Args {
 
     pub async fn agenda(&self, mut project: OpenProject) -> Result<Agenda> {
         let (names, harness_names) = self.sort_names(&project.loaded.project);
+        let declared = Declared::of(&project.loaded.project, &harness_names);
         let mut tasks = project.select(&names).await?;
         let harnesses = harness_names.iter().map(|name| project.loaded.project.harness(name));
         let harnesses = harnesses.collect::<Result<Vec<_>, _>>()?;
@@ -102,21 +105,31 @@ impl Args {
         }
         let planned = project.plan(tasks).await?;
         let results = Results::of_project(&project.sources.root, self.results.as_deref());
-        let history = History::new(results.read_with_drafts()?);
-        Ok(Agenda { project, planned, harnesses, results, history, receipt })
+        let mut stored = results.read_with_drafts()?;
+        stored.iter_mut().for_each(|stored| declared.apply_to(&mut stored.record));
+        Ok(Agenda { project, planned, harnesses, results, history: History::new(stored), declared, receipt })
     }
 
     pub async fn carry_out(&self, agenda: Agenda, console: &Console) -> Result<RunReport> {
-        let Agenda { project: OpenProject { mut sources, loaded }, planned, harnesses, results, history, receipt } =
-            agenda;
+        let Agenda { project, planned, harnesses, results, history, declared, receipt } = agenda;
+        let OpenProject { mut sources, loaded } = project;
         let root = sources.root.clone();
         // It has to exist to be hidden.
         results.create()?;
         sources.private.push(results.folder().to_owned());
         let lab = Rc::new(self.run.quiet_lab(sources, console).await?);
         require_seal(&lab, self.unsealed)?;
-        let assemble = |harness| Crew::assemble(harness, loaded.project.providers.clone(), &lab);
+        let assemble = |harness| Crew::without_keys(harness, loaded.project.providers.clone(), &lab);
         let crews = try_join_all(harnesses.into_iter().map(assemble)).await?;
+        let (mut reused, mut working) = (BTreeMap::new(), BTreeMap::new());
+        for slot in planned.iter().flatten().flat_map(|plan| history.slots(plan, &crews, self.repeats)) {
+            match slot.need {
+                Need::Nothing(stored) => reused.extend([(stored.record.id, RunSource::Stored)]),
+                Need::Grade(stored) => reused.extend([(stored.record.id, RunSource::Regraded)]),
+                Need::Run(_) => working.extend([(&slot.crew.harness.name, slot.crew)]),
+            }
+        }
+        working.into_values().try_for_each(Crew::require_keys)?;
 
         let counter = console.counter(planned.len() * crews.len() * self.repeats as usize, "runs");
         let began = jiff::Timestamp::now();
@@ -143,6 +156,8 @@ impl Args {
             tasks.iter().try_for_each(|task| keep_guard(&root, &task.name, &stored))?;
         }
         Ok(RunReport {
+            missing_prices: declared.missing_prices(&runs),
+            reused,
             runs,
             tasks,
             results: std::path::absolute(results.folder())?.display().to_string(),
@@ -173,7 +188,10 @@ impl Args {
     ) -> Result<ExitCode> {
         let mut crews = Vec::new();
         for harness in harnesses {
-            let assembled = Crew::assemble(harness.clone(), project.providers.clone(), lab).await;
+            let assembled = Crew::without_keys(harness.clone(), project.providers.clone(), lab).await;
+            if let Ok(Err(error)) = assembled.as_ref().map(Crew::require_keys) {
+                tracing::warn!("new runs would not start: {error:#}");
+            }
             crews.push(assembled.unwrap_or_else(|error| {
                 tracing::warn!("these runs would not start: {error:#}");
                 Crew::unchecked(harness, project.providers.clone(), lab)

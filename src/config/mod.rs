@@ -14,6 +14,7 @@ mod providers;
 mod recognise;
 mod references;
 mod render;
+mod scripts;
 mod step;
 mod study;
 mod task;
@@ -30,6 +31,7 @@ pub use model::*;
 pub use providers::{Price, Protocol, Provider, Providers};
 pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line};
 pub use render::render_mistakes;
+pub use scripts::{Launch, launches};
 pub use step::{Agent, AgentOptions, Model, Skill, Step};
 pub use study::{Margin, SetUse, StudySettings};
 

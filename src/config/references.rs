@@ -73,7 +73,7 @@ impl Checker<'_> {
         self.or_report(folder, &path)
     }
 
-    fn find(&mut self, path: &Text) -> Option<Found> {
+    pub(super) fn find(&mut self, path: &Text) -> Option<Found> {
         match paths::find(self.files, self.folder, &path.value) {
             Err(Fault::Missing) => {
                 let mut mistake = Fault::Missing.mistake(self.at(&path.span), &path.value);
@@ -96,7 +96,7 @@ impl Checker<'_> {
         Some(format!("{folder}{}", nearest(name, names.iter().map(String::as_str).filter(same_kind))?))
     }
 
-    fn or_report<T>(&mut self, result: Result<T, Fault>, path: &Text) -> Option<T> {
+    pub(super) fn or_report<T>(&mut self, result: Result<T, Fault>, path: &Text) -> Option<T> {
         result.map_err(|fault| self.mistakes.push(fault.mistake(self.at(&path.span), &path.value))).ok()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,10 @@ pub struct Step {
     pub model: Option<Model>,
     /// The script of a `command`, and `None` for every other agent.
     pub run: Option<String>,
+    /// The scripts in `.orbi/` that `run` starts. The agent finds them in `ORBI_FILES`.
+    pub scripts: Vec<OverlayFile>,
+    /// What else it finds there.
+    pub files: Vec<OverlayFile>,
     /// The text that replaces the role's built-in prompt.
     pub prompt: Option<String>,
     pub skills: Vec<Skill>,
@@ -99,8 +104,11 @@ pub struct WrittenStep {
     pub agent: Option<Agent>,
     /// `provider/name`. A `command` may do without.
     pub model: Option<Text>,
-    /// For `agent: command`: a script for `bash -eo pipefail`, which starts in the workspace.
+    /// For `agent: command`: a script for `bash -eo pipefail`, which starts in the workspace. It may start
+    /// `./NAME`, a script beside this file.
     pub run: Option<Text>,
+    /// Files and folders in `.orbi/` that the agent can read in `ORBI_FILES`, relative to this file.
+    pub files: Option<Vec<Text>>,
     /// A file that replaces the role's built-in prompt, relative to this file.
     pub prompt: Option<Text>,
     /// Folders that each hold a `SKILL.md`, relative to this file.
@@ -122,7 +130,7 @@ impl Checker<'_> {
     ) -> Option<Step> {
         let known = self.mistakes.len();
         let is_incomplete = ["agent", "model", "run"].iter().any(|key| written.refused(key));
-        let WrittenStep { agent, model, run, prompt, skills, network, rounds } = written.value;
+        let WrittenStep { agent, model, run, files, prompt, skills, network, rounds } = written.value;
         let agent = agent.or(inherited.map(|step| step.agent));
         let alike = inherited.filter(|step| Some(step.agent) == agent);
 
@@ -132,7 +140,17 @@ impl Checker<'_> {
         if let Some(run) = run.as_ref().filter(|_| agent.is_some_and(|agent| agent != Agent::Command)) {
             self.report(&run.span, "only a `command` agent has `run`", "Remove it, or write `agent: command`.");
         }
-        let run = run.map(|run| run.value).or_else(|| alike?.run.clone());
+        let run = run.map(|run| self.scripts(&run)).or_else(|| Some((alike?.run.clone()?, alike?.scripts.clone())));
+        let (run, scripts) = run.unzip();
+        let files = files.map(|paths| self.kept_files(&paths)).or_else(|| Some(alike?.files.clone()));
+        let (scripts, files) = (scripts.unwrap_or_default(), files.unwrap_or_default());
+        let clashes = |script: &OverlayFile| {
+            let mut namesakes = files.iter().filter(|file| Path::new(&file.path).starts_with(&script.path));
+            namesakes.any(|file| file.content != script.content)
+        };
+        if scripts.iter().any(clashes) {
+            self.report(&written.span, "a script of `run` and one of `files` have one name", "Rename one of them.");
+        }
         if is_incomplete || self.mistakes.len() > known {
             return None;
         }
@@ -144,7 +162,8 @@ impl Checker<'_> {
             Some(agent) => {
                 let network = network.or(inherited.map(|step| step.network)).unwrap_or_default();
                 let rounds = rounds.or(inherited.and_then(|step| step.rounds));
-                return Some(Step { agent, model, run, prompt, skills: skills.unwrap_or_default(), network, rounds });
+                let skills = skills.unwrap_or_default();
+                return Some(Step { agent, model, run, scripts, files, prompt, skills, network, rounds });
             }
         };
         self.report(&written.span, format!("the step has no `{key}`"), suggestion);

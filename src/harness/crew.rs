@@ -47,6 +47,18 @@ fn place(role: Role, harness: &Harness) -> String {
 impl Crew {
     /// Spends no token.
     pub async fn assemble(harness: Harness, providers: Providers, lab: &Lab) -> Result<Self> {
+        let crew = Self::without_keys(harness, providers, lab).await?;
+        crew.require_keys().map(|()| crew)
+    }
+
+    pub fn require_keys(&self) -> Result<()> {
+        steps(&self.harness).try_for_each(|(role, step)| {
+            agent::check_key(step, &self.providers).with_context(|| place(role, &self.harness))
+        })
+    }
+
+    /// Enough to find the harness's stored runs, and to grade them.
+    pub async fn without_keys(harness: Harness, providers: Providers, lab: &Lab) -> Result<Self> {
         if harness.tester.is_some() && !harness.guard {
             tracing::warn!("the `tester` of `{}` does not run, since the harness lacks `guard: true`", harness.name);
         }

@@ -1,12 +1,13 @@
 //! The record of a run while it is made. Each step is saved as a draft, so a dead runner loses no count and no patch.
 
 use std::cell::{Ref, RefCell};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
 use super::agent::Outcome as Session;
-use super::record::{GuardRecord, Outcome, Record, RoleUsage, Stop};
+use super::record::{GuardRecord, Outcome, Record, RoleUsage, Stop, Tokens};
 use super::results::Results;
 use super::{Crew, Role, Work};
 use crate::config::Guard;
@@ -16,7 +17,8 @@ use crate::process::blocking;
 const PATCH: &str = "patch.diff";
 const PLAN: &str = "plan.md";
 const GUARD: &str = "guard";
-const GUARD_RESULT: &str = "guard-result.json";
+/// The name of the guard's table, among a record's files.
+pub const GUARD_RESULT: &str = "guard-result.json";
 
 pub struct Journal {
     results: Results,
@@ -42,27 +44,58 @@ impl Journal {
         self.save(record, Vec::new()).await
     }
 
-    pub(super) async fn note_session(&self, crew: &Crew, role: Role, session: &Session, took: Duration) -> Result<()> {
-        let (mut record, step) = (self.record().clone(), role.step(&crew.harness).expect("it has just run"));
+    /// What a session that is under way has spent. `before` is the record as it was when the session began.
+    pub(super) async fn note_spending(
+        &self,
+        before: &Record,
+        crew: &Crew,
+        role: Role,
+        tokens: Tokens,
+        partly_counted: bool,
+    ) -> Result<()> {
+        let record = self.with_session(before.clone(), crew, role, |usage| usage.tokens += tokens);
+        self.save(Record { partly_counted, cost: record.cost.filter(|_| !partly_counted), ..record }, Vec::new()).await
+    }
+
+    /// Gives the path of the session's transcript.
+    pub(super) async fn note_session(
+        &self,
+        before: Record,
+        crew: &Crew,
+        role: Role,
+        session: &Session,
+        took: Duration,
+    ) -> Result<PathBuf> {
+        let mut record = self.with_session(before, crew, role, |usage| {
+            usage.calls += session.calls;
+            usage.estimated_calls += session.estimated_calls;
+            usage.seconds += took.as_secs_f64();
+            usage.tokens += session.tokens;
+        });
+        let name = format!("{:02}-{}.log", record.transcripts.len() + 1, role.as_str());
+        let path = self.results.file(&record, &name)?;
+        record.transcripts.push(name.clone());
+        self.save(record, vec![(name, session.transcript.clone().into_bytes())]).await?;
+        Ok(path)
+    }
+
+    fn with_session(&self, mut record: Record, crew: &Crew, role: Role, add: impl FnOnce(&mut RoleUsage)) -> Record {
+        let step = role.step(&crew.harness).expect("only the harness's own roles are called");
         let usage = record.roles.entry(role.as_str().to_owned()).or_insert_with(|| RoleUsage {
             agent: step.agent.as_str().to_owned(),
             agent_version: crew.versions[&role].clone(),
             model: step.model.as_ref().map(ToString::to_string),
-            cost: Some(0.0),
             ..RoleUsage::default()
         });
         usage.sessions += 1;
-        usage.calls += session.calls;
-        usage.estimated_calls += session.estimated_calls;
-        usage.seconds += took.as_secs_f64();
-        usage.tokens += session.tokens;
-        usage.cost = usage.cost.zip(session.cost).map(|(before, now)| before + now);
+        add(usage);
+        // With the network and no gateway, a command may pay for a model of its own.
+        let is_metered = step.model.is_some() || !step.network;
+        usage.cost = usage.tokens.cost(usage.price(&crew.providers).unwrap_or_default()).filter(|_| is_metered);
         record.tokens = record.roles.values().map(|usage| usage.tokens).sum();
         record.cost = record.roles.values().map(|usage| usage.cost).sum();
         record.seconds = self.opened.elapsed().as_secs_f64();
-        let name = format!("{:02}-{}.log", record.transcripts.len() + 1, role.as_str());
-        record.transcripts.push(name.clone());
-        self.save(record, vec![(name, session.transcript.clone().into_bytes())]).await
+        record
     }
 
     pub(super) async fn note_end(&self, workshop: &Workshop, work: &Work) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::record::{Outcome, Stop};
 use super::results::Stored;
-use crate::config::{Disk, Guard, render_mistakes};
+use crate::config::Guard;
 
 /// Keeps the guard of `task`'s first run whose fix passed both it and the hidden grader. A guard that only a wrong fix
 /// has passed may demand that fix. Nothing is overwritten.
@@ -19,17 +19,13 @@ pub fn keep_guard(root: &Path, task: &str, runs: &[Stored]) -> Result<()> {
     }
     let proven = runs.iter().find_map(|Stored { record, results }| {
         let has_passed = record.task == task && record.outcome == Outcome::Pass && record.stop == Stop::Done;
-        Some((record, results, record.guard.as_ref().filter(|_| has_passed)?))
+        Some((record, has_passed.then(|| results.guard_of(record).transpose())??))
     });
-    let Some((record, results, stored)) = proven else {
+    let Some((record, guard)) = proven else {
         tracing::warn!("{task}: no guard is kept, since no fix passed both a guard and the grader");
         return Ok(());
     };
-    let mut mistakes = Vec::new();
-    let guard = Guard::load(&Disk::new(&results.files_of(record)?), &stored.folder, task, &mut mistakes);
-    let guard =
-        guard.ok_or_else(|| anyhow!("the guard of {} is damaged:\n{}", record.id, render_mistakes(&mistakes)))?;
-    guard.write_to(&target).with_context(|| format!("cannot write {folder}"))?;
+    guard?.write_to(&target).with_context(|| format!("cannot write {folder}"))?;
     tracing::info!("{task}: kept the guard of {} in {folder}", record.label());
     Ok(())
 }

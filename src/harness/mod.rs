@@ -7,6 +7,7 @@ pub mod record;
 pub mod results;
 
 mod crew;
+mod declared;
 mod guarding;
 mod journal;
 mod keep;
@@ -20,7 +21,8 @@ mod tester;
 mod vote;
 
 pub use crew::{Crew, require_able_agents, require_seal};
-pub use journal::Journal;
+pub use declared::Declared;
+pub use journal::{GUARD_RESULT, Journal};
 pub use keep::keep_guard;
 pub use prompt::{Material, Role};
 pub use rounds::{Job, Work};

@@ -47,8 +47,11 @@ pub struct Record {
     pub seconds: f64,
     /// Of every role and attempt.
     pub tokens: Tokens,
-    /// In US dollars. Null if a model that was used has no price.
+    /// In US dollars. Null if a model that was used has no price, or if the tokens are partly counted.
     pub cost: Option<f64>,
+    /// The run was cut off while a model call may have been under way, so it may have spent more than `tokens`.
+    #[serde(default)]
+    pub partly_counted: bool,
     /// By role: `enrich`, `tester`, `implement`, `review`.
     pub roles: BTreeMap<String, RoleUsage>,
     /// The task's group in reports.
@@ -63,6 +66,8 @@ pub struct Record {
     pub prediction: Option<String>,
     pub budget: Budget,
     pub digests: Digests,
+    /// Null for a delivery.
+    pub written: Option<Written>,
     /// False if the agents could read the machine, and so the fix.
     pub sealed: bool,
     /// Whether an agent could reach more than the model gateway.
@@ -183,7 +188,7 @@ pub enum Stop {
     Agent,
     /// The model's provider failed or refused.
     Provider,
-    /// The machine failed, or orbi was stopped.
+    /// The machine failed, an agent's program could not be started, or orbi was stopped.
     #[default]
     Runner,
 }
@@ -236,15 +241,27 @@ pub struct Digests {
     pub task: String,
     /// Of the grader that gave the outcome. Null for a delivery.
     pub grader: Option<String>,
-    /// Of the whole harness: steps, prompts, skills, models and agent versions.
+    /// Of the whole harness: steps, prompts, skills, scripts, models and agent versions.
     pub harness: String,
 }
 
+/// SHA-256 digests of what `.orbi/` said. They show, without an agent or a fetch, whether it still does.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Written {
+    pub issue: String,
+    pub harness: String,
+}
+
+/// Its fields mean what those of a record do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Voided {
     pub reason: Option<String>,
     pub tokens: Tokens,
     pub cost: Option<f64>,
+    #[serde(default)]
+    pub partly_counted: bool,
+    #[serde(default)]
+    pub roles: BTreeMap<String, RoleUsage>,
 }
 
 #[cfg(test)]

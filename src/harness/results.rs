@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::record::{RECORD_VERSION, Record};
 use crate::Unusable;
-use crate::config::FOLDER;
+use crate::config::{Disk, FOLDER, Guard, render_mistakes};
 
 /// Ends the name of the folder that holds a record's patch and transcripts.
 pub const FILES_SUFFIX: &str = ".files";
@@ -106,6 +106,16 @@ impl Results {
     /// Where the record's `patch`, or one of its `transcripts`, is.
     pub fn file(&self, record: &Record, name: &str) -> Result<PathBuf> {
         Ok(self.files_of(record)?.join(plain_name(name)?))
+    }
+
+    /// `None` if the run had no guard, or its folder was left behind.
+    pub fn guard_of(&self, record: &Record) -> Result<Option<Guard>> {
+        let (files, mut mistakes) = (self.files_of(record)?, Vec::new());
+        let Some(stored) = record.guard.as_ref().filter(|it| files.join(&it.folder).exists()) else { return Ok(None) };
+        let guard = Guard::load(&Disk::new(&files), plain_name(&stored.folder)?, &record.task, &mut mistakes);
+        guard
+            .map(Some)
+            .with_context(|| format!("the guard of {} is damaged:\n{}", record.id, render_mistakes(&mistakes)))
     }
 
     /// Every record in the folder and those below it, by id. A folder that does not exist has none.

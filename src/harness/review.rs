@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::record::{Finding, Severity, Stop, Verdict};
 use super::session::{Halt, Shift, Turn};
@@ -53,12 +53,23 @@ impl Shift<'_> {
 
 #[derive(Debug, PartialEq, Deserialize)]
 struct Review {
+    #[serde(deserialize_with = "given_verdict")]
     verdict: Verdict,
     #[serde(default)]
     findings: Vec<Finding>,
     /// By class, the oracle that is right on its disputed inputs.
     #[serde(default)]
     believes: BTreeMap<String, String>,
+}
+
+/// `invalid` is orbi's own word, and no reviewer's.
+fn given_verdict<'de, D: Deserializer<'de>>(json: D) -> Result<Verdict, D::Error> {
+    match String::deserialize(json)?.as_str() {
+        "pass" => Ok(Verdict::Pass),
+        "findings" => Ok(Verdict::Findings),
+        "ask" => Ok(Verdict::Ask),
+        other => Err(serde::de::Error::unknown_variant(other, &["pass", "findings", "ask"])),
+    }
 }
 
 impl Review {
@@ -70,7 +81,6 @@ impl Review {
         let blocks = review.findings.iter().any(|finding| finding.severity != Severity::Minor);
         match review.verdict {
             _ if !json.trim_start().starts_with('{') => Err("left a review.json that is not an object".into()),
-            Verdict::Invalid => Err("gave a verdict other than pass, findings and ask".into()),
             Verdict::Findings if review.findings.is_empty() => Err("said `findings` and listed none".into()),
             Verdict::Pass if blocks => Ok(Self { verdict: Verdict::Findings, ..review }),
             _ => Ok(review),
@@ -121,6 +131,12 @@ mod tests {
             |it| verdict(&format!(r#"{{"verdict": "pass", "findings": [{{"severity": "{it}", "text": "a"}}]}}"#));
         let verdicts = ["minor", "major", "blocker", "critical"].map(pass_with);
         assert_eq!(verdicts, [Some(Verdict::Pass), Some(Verdict::Findings), Some(Verdict::Findings), None]);
+    }
+
+    #[test]
+    fn a_reviewer_is_told_only_the_verdicts_that_it_may_give() {
+        let fault = Review::read(Some(r#"{"verdict": "approve"}"#)).unwrap_err();
+        assert!(fault.contains("one of `pass`, `findings`, `ask` at"), "{fault}");
     }
 
     #[test]

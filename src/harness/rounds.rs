@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::agent::Ending;
 use super::guarding::TesterRounds;
 use super::record::{Finding, Severity, Stop, Verdict};
 use super::session::{Halt, Shift, Turn};
@@ -200,9 +201,15 @@ impl Shift<'_> {
             .with_findings("Findings against the work so far; answer each one", &work.findings);
         let outcome = self.session(Role::Implement, turn, desk, &material).await?;
         let plan = self.output(&outcome, "plan.md").or(work.plan.take());
-        let guard = work.guard.take();
+        let (guard, before) = (work.guard.take(), work.tree);
         *work = Work { plan, guard, rounds: turn.round, stop: Stop::Rounds, ..Work::on(desk.tree().await?) };
-        Ok(Halt::after(&outcome.ending))
+        match outcome.ending {
+            // Something did start, since the tree has changed.
+            Ending::NotStarted(reason) if self.job.workshop.without_products(work.tree).await? != before => {
+                Ok(Halt::after(&Ending::AgentFailed(reason)))
+            }
+            ending => Ok(Halt::after(&ending)),
+        }
     }
 
     /// Takes the tree through each gate. It stays at [`Stop::Rounds`] while it has findings for the implementer.

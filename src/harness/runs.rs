@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use futures_util::future::join_all;
 use tokio::sync::Semaphore;
 
-use super::record::{Kind, Outcome, Record, Voided};
+use super::record::{Kind, Outcome, Record, Voided, Written};
 use super::results::{Results, Stored};
 use super::schedule::{History, Need, Slot};
 use super::{Crew, Job, Journal, Work};
@@ -83,6 +83,7 @@ impl Runs<'_> {
         let mut record = crew.record(Kind::Run, &plan.task.name, repeat);
         record.set = plan.task.set.clone();
         record.repo = plan.task.repo.as_ref().map(|repo| repo.value.clone());
+        record.written = Some(Written::of(&plan.task.issue, &crew.harness));
         record.digests.task = plan.task_digest().to_string();
         record.digests.grader = Some(plan.grader_digest().to_string());
         // The draft of a run that another orbi is making looks void too.
@@ -96,7 +97,8 @@ impl Runs<'_> {
             crate::sandbox::folders::remove(&file?.path())?;
         }
         (record.id, record.voided) = (void.id, void.voided);
-        record.voided.push(Voided { reason: void.reason, tokens: void.tokens, cost: void.cost });
+        let Record { reason, tokens, cost, partly_counted, roles, .. } = void;
+        record.voided.push(Voided { reason, tokens, cost, partly_counted, roles });
         Ok((Journal::new(results, record), claim))
     }
 }

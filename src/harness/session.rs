@@ -4,12 +4,14 @@ use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use futures_util::future::maybe_done;
 
 use super::agent::{self, Ending, Meter, Outcome, Session};
-use super::record::Stop;
+use super::record::{Record, Stop};
 use super::{Crew, Job, Journal, Material, Role};
 use crate::git::Tree;
 use crate::grade::Desk;
@@ -17,6 +19,8 @@ use crate::process::blocking;
 
 /// For a plan, an analysis or a review.
 const LONGEST_OUTPUT: u64 = 1 << 20;
+const WHERE_SCRIPTS_LIVE: &str =
+    "A script can be beside the harness's file as `./NAME`, on PATH, or in the task's base.";
 
 /// One loop under way.
 pub(super) struct Shift<'a> {
@@ -78,36 +82,75 @@ impl<'a> Shift<'a> {
     pub async fn session(&self, role: Role, turn: Turn, desk: &Desk<'_>, material: &Material) -> Result<Outcome> {
         let (Crew { harness, providers, .. }, workshop) = (self.crew, self.job.workshop);
         let step = role.step(harness).expect("only the harness's own roles are called");
-        let (label, repeat) = {
-            let record = self.journal.record();
-            (format!("{}: {}, round {}", record.label(), role.as_str(), turn.round), record.repeat)
-        };
+        let before = self.journal.record().clone();
+        let label = format!("{}: {}, round {}", before.label(), role.as_str(), turn.round);
         tracing::info!("{label}");
         let _activity = (workshop.lab.activity)(label);
         let mut spec = workshop.spec();
         spec.env.insert("ORBI_ATTEMPT".into(), turn.attempt.to_string());
 
-        let start = Instant::now();
-        let outcome = agent::run(Session {
+        self.meter.begin_session();
+        if step.model.is_some() {
+            // A kill may come between the first call and its note.
+            self.note_spending(&before, role, true).await?;
+        }
+        let (start, prompt) = (Instant::now(), material.prompt(role, step));
+        let session = agent::run(Session {
             step,
             providers,
             options: harness.options,
             role: role.as_str(),
             round: turn.round,
-            repeat,
-            prompt: &material.prompt(role, step),
+            repeat: before.repeat,
+            prompt: &prompt,
             workspace: &desk.workspace,
             spec: &spec,
             limit: self.time_left.get(),
             meter: &self.meter,
-        })
-        .await?;
+        });
+        let outcome = self.noting_spending(&before, role, session).await?;
         let took = start.elapsed();
         self.time_left.update(|left| left.map(|left| left.saturating_sub(took)));
         let (text, transcript) = (workshop.redact(outcome.text), workshop.redact(outcome.transcript));
-        let outcome = Outcome { text, transcript, ..outcome };
-        self.journal.note_session(self.crew, role, &outcome, took).await?;
+        let mut outcome = Outcome { text, transcript, ..outcome };
+        let transcript = self.journal.note_session(before, self.crew, role, &outcome, took).await?;
+        if let Ending::NotStarted(reason) = &mut outcome.ending {
+            let cause = workshop.redact(reason.clone());
+            *reason = format!("{cause}\n{WHERE_SCRIPTS_LIVE}\nIts transcript is {}", transcript.display());
+        }
         Ok(outcome)
+    }
+
+    /// Keeps the draft up with the meter while `session` runs. No model call waits for the disk.
+    async fn noting_spending(
+        &self,
+        before: &Record,
+        role: Role,
+        session: impl Future<Output = Result<Outcome>>,
+    ) -> Result<Outcome> {
+        let mut session = pin!(maybe_done(session));
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut session => break,
+                () = self.meter.moved() => {}
+            }
+            // A note is never abandoned, or it could land on a later one.
+            let mut note = pin!(self.note_spending(before, role, self.meter.has_open_calls()));
+            tokio::select! {
+                noted = &mut note => noted?,
+                () = &mut session => note.await?,
+            }
+        }
+        let outcome = session.take_output().expect("it has ended");
+        if outcome.is_err() {
+            self.note_spending(before, role, self.meter.has_open_calls()).await?;
+        }
+        outcome
+    }
+
+    fn note_spending(&self, before: &Record, role: Role, partly_counted: bool) -> impl Future<Output = Result<()>> {
+        self.journal.note_spending(before, self.crew, role, self.meter.session_tokens(), partly_counted)
     }
 
     /// The text of a plain file that the agent left in `ORBI_OUT`. A link there could lead to any file of the machine.
@@ -134,6 +177,7 @@ impl Halt {
             Ending::Finished => return None,
             Ending::AgentFailed(reason) => (Stop::Agent, reason.as_str()),
             Ending::ProviderFailed(reason) => (Stop::Provider, reason.as_str()),
+            Ending::NotStarted(reason) => (Stop::Runner, reason.as_str()),
             Ending::BudgetSpent => (Stop::Budget, "the budget of tokens is spent"),
             Ending::TimedOut => (Stop::Budget, "the budget of minutes is spent"),
         };

@@ -25,7 +25,7 @@ pub use json::{json, json_of};
 pub use junit::junit;
 pub use markdown::{comment, markdown, page as page_of};
 pub use markup::{code, code_block, prose};
-pub use runs::RunReport;
+pub use runs::{RunReport, RunSource};
 pub use study::{PredictionReport, csv, dollars, draw_experiment, draw_summary, page};
 pub use terminal::terminal;
 pub use wording::{count, shorten};

@@ -1,5 +1,8 @@
 //! What `orbi run` has to say: each run's outcome, and the tasks on which no agent started.
 
+use std::collections::BTreeMap;
+
+use serde::Serialize;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
@@ -10,12 +13,24 @@ use super::{Document, Drawn, Gate, count, json_of, markdown, terminal};
 use crate::grade::{Conclusion, TaskResult, some_of};
 use crate::harness::record::{Outcome, Record, Stop, Tokens};
 
-const COLUMNS: [&str; 9] = ["task", "harness", "repeat", "outcome", "review", "rounds", "stop", "tokens", "seconds"];
+const COLUMNS: [&str; 10] =
+    ["task", "harness", "repeat", "outcome", "review", "rounds", "stop", "tokens", "seconds", "source"];
 /// Keeps a job summary under GitHub's limit. The JSON has every run.
 const MOST_ROWS_IN_SUMMARY: usize = 500;
 
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunSource {
+    New,
+    Stored,
+    Regraded,
+}
+
 pub struct RunReport {
     pub runs: Vec<Record>,
+    /// By id, the runs for which no agent started.
+    pub reused: BTreeMap<String, RunSource>,
+    pub missing_prices: Option<String>,
     pub tasks: Vec<TaskResult>,
     pub results: String,
     pub isolation: String,
@@ -56,7 +71,7 @@ impl RunReport {
         let refused = (!gate.tasks.is_empty()).then_some(Document::Calibration(gate));
         let of_refused = |draw: fn(&Document) -> String| refused.as_ref().map(|it| draw(it) + "\n").unwrap_or_default();
         let mark = if ok && !self.runs.is_empty() { "✅" } else { "⚠️" };
-        let data = json!({"runs": self.runs, "tasks": self.tasks, "results": self.results, "seconds": seconds});
+        let data = json!({"runs": self.runs, "reused": self.reused, "tasks": self.tasks, "results": self.results, "seconds": seconds});
         let void_errors = void.iter().map(|run| Annotation::new(&void_note(run))).collect();
         Drawn {
             conclusion: if ok { Conclusion::Held } else { Conclusion::Undecided },
@@ -81,6 +96,13 @@ impl RunReport {
         let stopped = self.runs.iter().filter(|run| run.stop == Stop::Agent);
         let causes = stopped.filter_map(|run| Some((run.label(), run.detail.as_deref()?.lines().next()?)));
         notes.extend(causes.take(10).map(|(label, cause)| format!("{label} stopped early: {cause}")));
+        if let reused @ 1.. = self.runs.iter().filter(|run| self.reused.contains_key(&run.id)).count() {
+            notes.push(format!(
+                "No agent started for {}. For fresh ones, raise `-k` or pass `--results` a new folder.",
+                count(reused, "stored run")
+            ));
+        }
+        notes.extend(self.missing_prices.clone());
         if self.runs.iter().any(|run| !run.sealed) {
             notes.push("These runs were unsealed: their agents could read the fix.".into());
         } else if self.runs.iter().any(|run| run.network) {
@@ -94,7 +116,7 @@ impl RunReport {
         if self.runs.is_empty() {
             return String::new();
         }
-        let rows = self.runs.iter().map(|run| cells(run, plain_line));
+        let rows = self.runs.iter().map(|run| self.cells(run, plain_line));
         let rows: Vec<_> = [COLUMNS.map(String::from)].into_iter().chain(rows).collect();
         let widths: [_; COLUMNS.len()] = std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max());
         let pad = |(cell, width): (&String, Option<usize>)| {
@@ -110,30 +132,31 @@ impl RunReport {
         if !self.runs.is_empty() {
             page += &(row(&COLUMNS) + &row(&["---"; COLUMNS.len()]));
         }
-        let rows = self.runs.iter().take(MOST_ROWS_IN_SUMMARY).map(|run| cells(run, code));
+        let rows = self.runs.iter().take(MOST_ROWS_IN_SUMMARY).map(|run| self.cells(run, code));
         page.extend(rows.map(|cells| row(&cells.each_ref().map(String::as_str))));
         if let Some(more @ 1..) = self.runs.len().checked_sub(MOST_ROWS_IN_SUMMARY) {
             page += &format!("\nThe JSON report has {more} more.\n");
         }
         page
     }
+
+    fn cells(&self, run: &Record, name: fn(&str) -> String) -> [String; COLUMNS.len()] {
+        let word = |value: serde_json::Value| value.as_str().unwrap_or("-").to_owned();
+        [
+            name(&run.task),
+            name(&run.harness),
+            run.repeat.to_string(),
+            word(json!(run.outcome)),
+            word(json!(run.review)),
+            run.rounds.to_string(),
+            word(json!(run.stop)),
+            run.tokens.total().to_string(),
+            format!("{:.1}", run.seconds),
+            word(json!(self.reused.get(&run.id).unwrap_or(&RunSource::New))),
+        ]
+    }
 }
 
 fn void_note(run: &Record) -> String {
     format!("{} is void: {}", run.label(), run.reason.as_deref().unwrap_or("it has no grade"))
-}
-
-fn cells(run: &Record, name: fn(&str) -> String) -> [String; COLUMNS.len()] {
-    let word = |value: serde_json::Value| value.as_str().unwrap_or("-").to_owned();
-    [
-        name(&run.task),
-        name(&run.harness),
-        run.repeat.to_string(),
-        word(json!(run.outcome)),
-        word(json!(run.review)),
-        run.rounds.to_string(),
-        word(json!(run.stop)),
-        run.tokens.total().to_string(),
-        format!("{:.1}", run.seconds),
-    ]
 }

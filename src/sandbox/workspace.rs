@@ -32,6 +32,8 @@ pub struct Spec {
     pub path: Vec<String>,
     /// Names under which orbi's own program is on PATH, before all others.
     pub aliases: Vec<&'static str>,
+    /// A folder in the exchange that a confined command cannot write to.
+    pub read_only: Option<&'static str>,
     pub env: Variables,
     /// The machine's network. Without it, the command has a loopback of its own.
     pub network: bool,
@@ -254,6 +256,9 @@ impl Workspace {
             };
             mounts.push((share.target.clone(), source));
         }
+        mounts.extend(
+            spec.read_only.map(|name| (exchange.inside.join(name), Source::ReadOnly(exchange.outside.join(name)))),
+        );
         for name in &spec.aliases {
             mounts.push((Path::new(CONFINED_ALIASES).join(name), Source::ReadOnly(std::env::current_exe()?)));
         }

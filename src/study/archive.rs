@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use super::stored::{self, Stamped};
 use super::{Experiment, Receipt};
+use crate::config::OverlayFile;
 use crate::git::{ByteSlice, Store, Tree};
 use crate::harness::record::{Kind, Record};
 use crate::harness::results::{FILES_SUFFIX, Results, Stored, keep_latest, parse_record};
@@ -56,6 +57,13 @@ impl Run {
             }
         }
     }
+
+    /// The files of its guard, from among its own files. A run that was read from the branch has none to give.
+    pub(super) fn guard_files(&self) -> Result<Vec<OverlayFile>> {
+        let (Place::Folder(results), Some(stored)) = (&self.place, &self.record.guard) else { return Ok(Vec::new()) };
+        let files = results.guard_of(&self.record)?.into_iter().flat_map(|guard| guard.files);
+        Ok(files.map(|file| OverlayFile { path: format!("{}/{}", stored.folder, file.path), ..file }).collect())
+    }
 }
 
 impl Archive {
@@ -80,7 +88,7 @@ impl Archive {
         let read = store.reader();
         for (path, entry) in store.files(tree)? {
             let path = path.to_str_lossy();
-            let is_attached = path.rsplit_once('/').is_some_and(|(folder, _)| folder.ends_with(FILES_SUFFIX));
+            let is_attached = path.split('/').any(|name| name.ends_with(FILES_SUFFIX));
             let Some(stem) = path.strip_suffix(".json").filter(|_| entry.is_file() && !is_attached) else { continue };
             let shown = format!("{BRANCH}:{path}");
             if !archive.take(shown.as_ref(), || read(entry))? {

@@ -47,6 +47,7 @@ pub fn compare(selection: &Selection, question: &Question) -> Result<Experiment>
     ensure!(a[0].id != b[0].id, Unusable::new("A and B are the same harness", "Name two."));
 
     let mut warnings = selection.cautions(&[&a[..], &b].concat());
+    warnings.extend(selection.other_versions(&[a[0], b[0]]));
     [&mut a, &mut b].into_iter().for_each(|arm| arm.retain(|record| selection.tasks.admits(record)));
     let both = [&a[..], &b].concat();
     warnings.extend(check_budgets(&both, question.of_budgets)?);
@@ -73,7 +74,7 @@ pub fn compare(selection: &Selection, question: &Question) -> Result<Experiment>
     let sole = if let [sole] = deciding[..] { Some(&sole.evidence) } else { None };
 
     let margin = question.margin.map(Margin::share);
-    let runs: Vec<_> = both.iter().map(|record| (&record.id, record.updated)).collect();
+    let runs: Vec<_> = both.iter().map(|record| (&record.id, record.updated, &record.set, record.cost)).collect();
     let groups: Vec<_> = sets.iter().map(|set| (&set.set, set.purpose)).collect();
     Ok(Experiment {
         version: VERSION,

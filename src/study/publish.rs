@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::stored::{self, Stamp, Stamped};
 use super::{Archive, BRANCH};
 use crate::git::{BString, Commit, Entry, Kind, Store, Tree};
-use crate::grade::Key;
+use crate::grade::{Key, entries_of};
+use crate::harness::GUARD_RESULT;
 use crate::harness::results::FILES_SUFFIX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,11 +73,15 @@ fn pack(store: &Store, archive: &Archive, transcripts: Transcripts) -> Result<Ve
         // Spread over folders, so that a commit rewrites small trees.
         let stem = format!("runs/{}/{}", &Key::of(&record.id).to_string()[..2], plain_name(&record.id)?);
         let mut parcel = Parcel::new(store, format!("{stem}.json"), record, record.updated)?;
-        for name in record.patch.iter().chain(record.transcripts.iter().filter(|_| transcripts == Transcripts::Include))
-        {
+        let transcripts = record.transcripts.iter().filter(|_| transcripts == Transcripts::Include);
+        let table = record.guard.as_ref().map(|_| GUARD_RESULT);
+        for name in record.patch.iter().chain(transcripts).map(String::as_str).chain(table) {
             if let Some(content) = run.file(plain_name(name)?)? {
                 parcel.attached.push((format!("{stem}{FILES_SUFFIX}/{name}"), store.write(Kind::Blob, &content)?));
             }
+        }
+        for (path, entry) in entries_of(store, &run.guard_files()?)? {
+            parcel.attached.extend(entry.map(|entry| (format!("{stem}{FILES_SUFFIX}/{path}"), entry)));
         }
         parcels.push(parcel);
     }

@@ -121,9 +121,20 @@ impl<'a> Summary<'a> {
                 let runs = arms.get(&(&arm.harness, &arm.digest));
                 runs.is_some_and(|runs| runs.iter().all(|run| run.updated <= it.updated))
             });
-            is_current && seen.insert((&it.a.harness, &it.b.harness))
+            is_current && has_same_sets(it, &counted) && seen.insert((&it.a.harness, &it.b.harness))
         })
     }
+}
+
+/// Whether no set of `experiment` has gained or lost a task since. One without runs is a pool, or out of scope.
+fn has_same_sets(experiment: &Experiment, counted: &[&Record]) -> bool {
+    experiment.sets.iter().all(|set| {
+        let [a, b] = [&experiment.a, &experiment.b].map(|arm| {
+            let runs = counted.iter().filter(|run| run.harness == arm.harness && run.set == set.set && is_scored(run));
+            runs.map(|run| &run.task).collect::<BTreeSet<_>>()
+        });
+        [0, set.before.tasks].contains(&a.intersection(&b).count())
+    })
 }
 
 impl<'a> Score<'a> {

@@ -33,14 +33,14 @@ fn a_clear_gain_is_adopted_and_the_same_loss_is_rejected() {
 
 #[test]
 fn many_repeats_of_few_tasks_decide_nothing_and_the_tasks_needed_are_given() {
-    let output = decides(compare(&arms(2, "FFFFFFFFFF", "PPPPPPPPPP", json!({})), &["b"]), "undecided", "wait", 3);
+    let output = decides(compare(&arms(2, "FFFFFFFFFF", "PPPPPPPPPP", json!({})), &["b"]), "undecided", "wait", 0);
     assert_eq!(output.json()["sets"][0]["needed"]["tasks"], 6);
 }
 
 #[test]
 fn a_cheaper_harness_is_called_so_only_within_a_declared_margin() {
     let repo = arms(20, "P", "P", json!({"tokens": {"cache_read": 0}}));
-    decides(compare(&repo, &["b"]), "undecided", "wait", 3).says("fewer than 3 scored runs");
+    decides(compare(&repo, &["b"]), "undecided", "wait", 0).says("fewer than 3 scored runs");
     decides(compare(&repo, &["b", "--margin", "20"]), "cheaper", "keep", 0);
     decides(compare(repo.config("compare: {margin: 20}"), &["b"]), "cheaper", "keep", 0);
     compare(&repo, &["b", "--margin", "0.05"]).exits(2).says("percentage points");
@@ -64,7 +64,7 @@ fn a_gain_on_tuning_tasks_does_not_decide_and_sets_are_pooled_only_when_asked() 
     let repo = arms(10, "F", "P", json!({}));
     repo.config("sets: {set: tuning, fresh: held-out}");
     repo.store_set("fresh", 3, "a", "F", json!({})).store_set("fresh", 3, "b", "F", json!({}));
-    assert_eq!(decides(compare(&repo, &["a", "b"]), "undecided", "wait", 3).json()["delta"], 0.0);
+    assert_eq!(decides(compare(&repo, &["a", "b"]), "undecided", "wait", 0).json()["delta"], 0.0);
     decides(compare(&repo, &["a", "b", "--pool"]), "adopt", "keep", 0).says("rests on tuning tasks");
 }
 

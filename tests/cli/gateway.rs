@@ -230,3 +230,58 @@ fn what_would_stop_a_step_is_found_before_any_call() {
     refused("implement: {model: opnai/m}", "Did you mean `openai`?");
     assert!(model.received().is_empty());
 }
+
+#[test]
+fn a_command_that_fails_after_a_refusal_shows_the_refusal() {
+    let model = Model::start([Turn::say("hello")]);
+    let record = record(run(&repository(Isolation::Auto, &model, "ask /chat/completion {}; exit 22", "")), 0);
+    assert!(record["detail"].as_str().unwrap().contains("22, after the gateway refused a request: only POST to"));
+}
+
+#[test]
+fn a_regrade_needs_no_key_and_a_later_price_applies_to_stored_runs() {
+    let model = Model::start([Turn::say("hello")]);
+    let repo = repository(Isolation::Auto, &model, "chat", "");
+    let priced = repo.read(".orbi/config.yml");
+    repo.write(".orbi/config.yml", priced.replace("{m: {", "{other: {"));
+    assert_eq!(record(run(&repo), 0)["cost"], Value::Null);
+    repo.orbi(&["report"]).run().says("without a price for").says("of `p/m`");
+
+    repo.write(".orbi/config.yml", &priced);
+    let cost = repo.ask(&["report"]).run().never_says("without a price").json()["runs"][0]["cost"].clone();
+    assert_eq!(cost, (100.0 + 70.0 + 100.0 + 60.0) / 1e6);
+    let regraded = repo.declare("grader: {timeout: 9m}").run_harness("h").run().exits(0).says("regraded");
+    assert_eq!(regraded.only_run()["cost"], cost);
+    repo.run_harness("h").args(&["-k", "2"]).run().exits(2).says(KEY_VARIABLE);
+}
+
+#[test]
+fn a_killed_run_keeps_what_it_spent_and_says_when_there_may_be_more() {
+    for (second, partly_counted) in [("", false), ("chat", true)] {
+        let model = Model::start([Turn::say("hello"), Turn::Silence]);
+        let repo =
+            repository(Isolation::Auto, &model, &format!("chat | grep hello || exit 0; {second}\nsleep 999"), "");
+        let mut orbi = repo.run_harness("h").env(KEY_VARIABLE, KEY).command;
+        let mut orbi = orbi.stderr(std::process::Stdio::null()).spawn().unwrap();
+        let is_noted = |file: std::fs::DirEntry| {
+            let draft: Value =
+                serde_json::from_slice(&std::fs::read(file.path()).unwrap_or_default()).unwrap_or_default();
+            let is_draft = file.path().extension().is_some_and(|it| it == "draft");
+            is_draft && draft["tokens"]["output"] == 7 && draft["partly_counted"] == partly_counted
+        };
+        let noted = (0..6000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            std::fs::read_dir(repo.results()).into_iter().flatten().flatten().any(is_noted)
+        });
+        orbi.kill().unwrap();
+        orbi.wait().unwrap();
+        assert!(noted);
+
+        // The provider's URL is no part of the digest, and this one makes the script end.
+        let other = Model::start([Turn::say("bye")]);
+        repo.write(".orbi/config.yml", repo.read(".orbi/config.yml").replace(&model.url, &other.url));
+        let voided = &record(run(&repo), 0)["voided"][0];
+        assert_eq!((&voided["tokens"]["output"], &voided["partly_counted"]), (&json!(7), &json!(partly_counted)));
+        assert_eq!(voided["cost"].as_f64().map(|cost| cost > 0.0), (!partly_counted).then_some(true));
+    }
+}

@@ -45,6 +45,7 @@ mod scripted;
 mod seal;
 mod setups;
 mod shards;
+mod stored_runs;
 mod test_reports;
 mod toolchains;
 mod trees;

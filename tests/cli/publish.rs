@@ -38,7 +38,7 @@ fn the_branch_gives_the_report_that_the_folder_gave_and_the_checkout_is_untouche
     let origin = origin();
     let job = job(&origin);
     job.store_set("set", 2, "a", "PF", json!({})).store_set("set", 2, "b", "PP", json!({}));
-    job.orbi(&["compare", "a", "b"]).run().exits(3);
+    job.orbi(&["compare", "a", "b"]).run().exits(0);
     let (before, refs) = (job.ask(&["report"]).run().json(), job.git(&["for-each-ref"]));
     assert_eq!(job.ask(&["publish"]).run().exits(0).json()["added"], 9);
     assert_eq!((published(&origin), job.git(&["for-each-ref"])), (before.clone(), refs));
@@ -93,4 +93,24 @@ fn a_missing_or_refusing_remote_is_an_error_with_its_cure() {
     origin.store_runs("a", "h", "P", json!({})).orbi(&["publish"]).run().exits(2).says("git remote add");
     origin.write_executable(".git/hooks/pre-receive", "#!/bin/sh\nexit 1\n");
     job(&origin).store_runs("a", "h", "P", json!({})).orbi(&["publish"]).run().exits(3).says("contents: write");
+}
+
+#[test]
+fn a_runs_guard_and_its_table_go_to_the_branch() {
+    let origin = origin();
+    let job = job(&origin);
+    let guard = json!({"folder": "guard", "digest": "0", "reused": false, "classes": [], "believes": {}});
+    job.store_runs("a", "h", "P", json!({"id": "run", "guard": guard}));
+    let files = [
+        ("guard-result.json", "{}"),
+        ("guard/data/cut.json", "{"),
+        ("guard/guard.yml", "generate: cat\nobserve: cat\noracles: {one: cat}\n"),
+    ];
+    for (name, content) in files {
+        job.write(format!(".orbi/results/run.files/{name}"), content);
+    }
+    job.orbi(&["publish"]).run().exits(0);
+    let listed = origin.git(&["ls-tree", "-r", "--name-only", "orbi-results"]);
+    assert!(files.iter().all(|(name, _)| listed.contains(&format!("/run.files/{name}\n"))), "{listed}");
+    assert_eq!(outcomes(&published(&origin)), ["pass"]);
 }

@@ -35,7 +35,7 @@ fn each_harness_has_its_figures_and_void_runs_count_in_no_other() {
 #[test]
 fn the_terminal_and_the_job_summary_show_the_same_figures() {
     let repo = small_study();
-    let compared = repo.orbi(&["compare", "reviewed"]).run().exits(3).stdout;
+    let compared = repo.orbi(&["compare", "reviewed"]).run().exits(0).stdout;
     let reported = repo.orbi(&["report", "--markdown", "out.md"]).run().exits(0).stdout;
     insta::assert_snapshot!([compared, reported, repo.read("out.md")].join("\n=====\n"));
 
@@ -91,7 +91,7 @@ fn a_test_that_every_candidate_fails_is_listed() {
 #[test]
 fn a_decision_stands_only_until_its_arms_have_new_runs() {
     let repo = small_study();
-    repo.orbi(&["compare", "reviewed"]).run().exits(3);
+    repo.orbi(&["compare", "reviewed"]).run().exits(0);
     repo.orbi(&["report"]).run().says("Undecided");
     repo.store_runs("c", "plain", "P", json!({"updated": "2027-01-03T00:00:00Z"}));
     repo.orbi(&["report", "--html", "page.html"]).run().never_says("Undecided");
@@ -101,7 +101,7 @@ fn a_decision_stands_only_until_its_arms_have_new_runs() {
 #[test]
 fn what_users_wrote_stays_text_in_every_format() {
     let repo = Repo::for_records();
-    repo.store_lively_runs().orbi(&["compare", LIVELY]).run().exits(3).says("onerror").never_says("\x1b");
+    repo.store_lively_runs().orbi(&["compare", LIVELY]).run().exits(0).says("onerror").never_says("\x1b");
     let files = ["report", "--html", "out/page.html", "--markdown", "out/page.md", "--csv", "out/page.csv"];
     repo.orbi(&files).run().exits(0).says("onerror").never_says("\x1b");
 

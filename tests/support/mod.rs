@@ -2,8 +2,8 @@
 
 #![allow(dead_code, unused_imports, reason = "each test binary uses its own part")]
 
-pub mod exported;
 pub mod delivery;
+pub mod exported;
 pub mod github;
 mod guard;
 mod isolation;

@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod command;
 mod driver;
 mod pi;
 mod preflight;
@@ -15,7 +16,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use driver::{Driver, Stage};
-pub use preflight::{check_abilities, preflight};
+pub use preflight::{check_abilities, check_key, preflight};
 use transcript::{Said, Transcript};
 
 use super::code_tools;
@@ -27,6 +28,9 @@ use crate::sandbox::{Exchange, Spec, Workspace, from_caller};
 
 const PROMPT: &str = "prompt.md";
 const OUT: &str = "out";
+const FILES: &str = "files";
+/// What a shell exits with when it cannot execute a command, and when it cannot find one.
+const NOT_STARTED: [Exit; 2] = [Exit::Code(126), Exit::Code(127)];
 
 pub struct Session<'a> {
     pub step: &'a Step,
@@ -50,6 +54,8 @@ pub enum Ending {
     AgentFailed(String),
     /// With the reason. The session says nothing about the agent.
     ProviderFailed(String),
+    /// With the reason. A `command` could not start a program, and had called no model.
+    NotStarted(String),
     BudgetSpent,
     TimedOut,
 }
@@ -58,8 +64,6 @@ pub enum Ending {
 pub struct Outcome {
     pub ending: Ending,
     pub tokens: Tokens,
-    /// In US dollars. `None` when a price is unknown.
-    pub cost: Option<f64>,
     /// Requests that the provider answered.
     pub calls: u32,
     /// Those of them for which it gave no final count, so that `tokens` holds an estimate.
@@ -78,6 +82,9 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
     let out = exchange.outside.join(OUT);
     fs::create_dir(&out)?;
     fs::write(exchange.outside.join(PROMPT), [session.prompt, briefing(session.options)].concat())?;
+    let files = exchange.outside.join(FILES);
+    fs::create_dir(&files)?;
+    step.files.iter().chain(&step.scripts).try_for_each(|file| file.write_in(&files))?;
     let mut spec = session.base_spec(&exchange);
     let driver = Driver::of(step.agent);
     let mut transcript = Transcript::new(driver);
@@ -106,19 +113,20 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
     };
 
     let redact = |text: String| upstream.iter().fold(text, |text, upstream| upstream.redact(text));
-    let (said, transcript) = transcript.finish();
-    let said = Said { text: redact(said.text), failure: said.failure.map(redact) };
-    let ending = ending(exit, &tally, said.failure);
+    let (Said { text, failure, complaint }, transcript) = transcript.finish();
+    let ending = match ending(exit, &tally, failure.map(redact)) {
+        Ending::AgentFailed(_) if driver.is_none() && tally.sent == 0 && NOT_STARTED.contains(&exit) => {
+            let reason = format!("the command of `{}` {exit}: {}", session.role, redact(complaint));
+            Ending::NotStarted(reason.trim_end_matches([':', ' ']).to_owned())
+        }
+        ending => ending,
+    };
     if let (Ending::AgentFailed(reason), Some(_), 0) = (&ending, driver, tally.sent) {
         // No model had a say, so a score would be that of the installation.
         bail!("{} did not get as far as its model: {reason}", step.agent.as_str());
     }
-    let cost = match &upstream {
-        Some(upstream) => tally.tokens.cost(upstream.price()),
-        None => (!step.network).then_some(0.0),
-    };
     let Tally { tokens, calls, estimated_calls, .. } = tally;
-    Ok(Outcome { ending, tokens, cost, calls, estimated_calls, text: said.text, transcript: redact(transcript), out })
+    Ok(Outcome { ending, tokens, calls, estimated_calls, text: redact(text), transcript: redact(transcript), out })
 }
 
 /// What `options` add to the end of every prompt.
@@ -129,8 +137,10 @@ pub fn briefing(options: AgentOptions) -> &'static str {
 impl Session<'_> {
     /// All that a `command` without a model needs.
     fn base_spec(&self, exchange: &Exchange) -> Spec {
+        let script = command::script(self.step.run.as_deref().unwrap_or_default());
         let mut spec = Spec {
-            args: ["-eo", "pipefail", "-c", self.step.run.as_deref().unwrap_or_default()].map(str::to_owned).into(),
+            args: ["-eo", "pipefail", "-c", &script].map(str::to_owned).into(),
+            read_only: Some(FILES),
             aliases: if self.options.code_tools { code_tools::NAMES.into() } else { Vec::new() },
             network: self.step.network,
             limit: self.limit,
@@ -143,6 +153,7 @@ impl Session<'_> {
             ("ORBI_REPEAT", self.repeat.to_string()),
             ("ORBI_PROMPT", inside(PROMPT)),
             ("ORBI_OUT", inside(OUT)),
+            ("ORBI_FILES", inside(FILES)),
         ];
         spec.env.extend(variables.map(|(name, value)| (name.to_owned(), value)));
         if self.step.network {
@@ -168,6 +179,9 @@ fn ending(exit: Exit, tally: &Tally, failure: Option<String>) -> Ending {
         // The agent's patience may be shorter than the gateway's.
         _ if tally.settled < tally.sent => Ending::ProviderFailed("the agent gave up waiting for the provider".into()),
         (Some(Fault::Agent(reason)), _) => Ending::AgentFailed(reason.clone()),
-        (None, _) => Ending::AgentFailed(failure.unwrap_or_else(|| format!("the agent {exit}"))),
+        (None, _) => Ending::AgentFailed(failure.unwrap_or_else(|| match &tally.refusal {
+            Some(refusal) => format!("the agent {exit}, after {refusal}"),
+            None => format!("the agent {exit}"),
+        })),
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::command;
 use super::driver::Driver;
 use crate::Unusable;
 use crate::config::{AgentOptions, Providers, Step};
@@ -13,7 +14,7 @@ use crate::sandbox::{Sandbox, Spec, Workspace, folders::Scratch};
 
 const VERSION_LIMIT: Duration = Duration::from_mins(1);
 
-/// Checks that `step` can run. Gives the version of the agent's program; a `command` has none.
+/// Checks that `step`'s agent can run, and gives the version of its program.
 pub async fn preflight(
     step: &Step,
     providers: &Providers,
@@ -21,11 +22,14 @@ pub async fn preflight(
     sandbox: &Sandbox,
 ) -> Result<Option<String>> {
     check_abilities(step, providers, options)?;
-    step.model.as_ref().map(|model| Upstream::new(model, providers)).transpose()?;
     match Driver::of(step.agent) {
         Some(driver) => version(driver, sandbox).await.map(Some),
-        None => Ok(None),
+        None => Ok(step.run.as_ref().and_then(|run| command::version(run, &sandbox.host))),
     }
+}
+
+pub fn check_key(step: &Step, providers: &Providers) -> Result<()> {
+    step.model.iter().try_for_each(|model| Upstream::new(model, providers).map(drop))
 }
 
 /// Checks that the step asks nothing of its agent that it cannot do, on any machine.

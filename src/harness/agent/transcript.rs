@@ -8,11 +8,14 @@ const CAPACITY: usize = 512 * 1024;
 const LONGEST_LINE: usize = 8 << 20;
 /// So that one event cannot push all others out of the transcript.
 const LONGEST_KEPT: usize = 32 * 1024;
+const COMPLAINT_LINES: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Said {
     pub text: String,
     pub failure: Option<String>,
+    /// The last lines of a `command`'s stderr.
+    pub complaint: String,
 }
 
 pub(super) struct Transcript {
@@ -20,6 +23,7 @@ pub(super) struct Transcript {
     all: LogTail,
     /// Whatever is no event: a `command`'s stdout, or another agent's complaints.
     plain: LogTail,
+    stderr: LogTail,
     line: Vec<u8>,
     said: Said,
 }
@@ -28,7 +32,8 @@ impl Transcript {
     pub fn new(driver: Option<&'static Driver>) -> Self {
         let failure = driver.map(|_| String::new());
         let said = Said { failure, ..Said::default() };
-        Self { driver, all: LogTail::with_capacity(CAPACITY), plain: LogTail::default(), line: Vec::new(), said }
+        let (plain, stderr) = Default::default();
+        Self { driver, all: LogTail::with_capacity(CAPACITY), plain, stderr, line: Vec::new(), said }
     }
 
     pub fn push(&mut self, stream: Stream, chunk: &[u8]) {
@@ -41,7 +46,7 @@ impl Transcript {
                     }
                 }
             }
-            (None, Stream::Stderr) => self.all.push(chunk),
+            (None, Stream::Stderr) => [&mut self.all, &mut self.stderr].into_iter().for_each(|log| log.push(chunk)),
             _ => [&mut self.all, &mut self.plain].into_iter().for_each(|log| log.push(chunk)),
         }
     }
@@ -58,6 +63,9 @@ impl Transcript {
         if let Some(driver) = self.driver {
             self.end_line(driver);
         }
+        let stderr = self.stderr.into_text();
+        let lines: Vec<_> = stderr.trim().lines().collect();
+        self.said.complaint = lines[lines.len().saturating_sub(COMPLAINT_LINES)..].join("\n");
         let plain = self.plain.into_text().trim().to_owned();
         match &mut self.said.failure {
             None if self.driver.is_none() => self.said.text = plain,

@@ -28,12 +28,12 @@ impl Gateway<'_> {
     pub(super) async fn call(&self, request: Request<Incoming>, reply: Reply) {
         let (head, body) = request.into_parts();
         let Some(path) = head.uri.path().strip_prefix(&self.prefix) else {
-            return reply.error(StatusCode::NOT_FOUND, "this is not the URL of a session");
+            return self.not_found(reply, "this is not the URL of a session");
         };
         let protocol = endpoint(path).filter(|&protocol| head.method == Method::POST && self.upstream.speaks(protocol));
         let Some(protocol) = protocol else {
             let paths: Vec<_> = self.upstream.provider.urls.keys().map(|protocol| protocol.path()).collect();
-            return reply.error(StatusCode::NOT_FOUND, &format!("only POST to {} passes", paths.join(" or ")));
+            return self.not_found(reply, &format!("only POST to {} passes", paths.join(" or ")));
         };
         let admitted = match whole(body).await {
             Ok(body) => admit(&body, &self.upstream.model.name),
@@ -53,6 +53,12 @@ impl Gateway<'_> {
         }
     }
 
+    /// It is no fault yet, since agents try endpoints that they can do without.
+    fn not_found(&self, reply: Reply, reason: &str) {
+        self.tally.borrow_mut().note_refusal(reason);
+        reply.error(StatusCode::NOT_FOUND, reason);
+    }
+
     async fn send_on(&self, protocol: Protocol, head: Parts, mut request: Value, reply: Reply) {
         if let Some(keep) = self.collapse_observations {
             collapse(&mut request, protocol, keep);
@@ -69,6 +75,7 @@ impl Gateway<'_> {
             tally.sent += 1;
             tally.sent
         };
+        self.meter.open_call();
         let response = match protocol {
             Protocol::Messages if self.collapse_observations.is_some() => self.send_collapsed(head, &mut request).await,
             _ => self.upstream.send(protocol, &head, &request).await,
@@ -80,6 +87,8 @@ impl Gateway<'_> {
             Err(error) => Some(self.outage(reply, &format!("the provider cannot be reached: {error:#}"))),
         };
         self.tally.borrow_mut().settle(number, fault);
+        drop(call);
+        self.meter.close_call();
     }
 
     fn outage(&self, reply: Reply, reason: &str) -> Fault {

@@ -52,6 +52,8 @@ pub struct Tally {
     pub estimated_calls: u32,
     /// What went wrong last, unless a call that began later went well.
     pub fault: Option<Fault>,
+    /// Why the gateway last refused a request, even if the agent then went on.
+    pub refusal: Option<String>,
     /// How many requests had been sent by the time of that fault.
     sent_at_fault: u32,
     /// Whether a call was refused for the budget.
@@ -69,9 +71,14 @@ impl Tally {
         }
     }
 
+    fn note_refusal(&mut self, reason: &str) {
+        self.refusal = Some(format!("the gateway refused a request: {reason}"));
+    }
+
     fn refuse(&mut self, reason: &str) {
+        self.note_refusal(reason);
         if !matches!(self.fault, Some(Fault::Provider(_))) {
-            self.fault = Some(Fault::Agent(format!("the gateway refused a request: {reason}")));
+            self.fault = self.refusal.clone().map(Fault::Agent);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::ops::{Add, AddAssign};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Notify;
 
 use crate::config::Price;
 
@@ -27,14 +28,22 @@ impl Tokens {
 
     /// In US dollars. `None` when a kind of token that was used has no price.
     pub fn cost(self, price: Price) -> Option<f64> {
+        Some(self.used(price).try_fold(0.0, |sum, (_, count, price)| Some(sum + count as f64 * price?))? / 1e6)
+    }
+
+    /// The kinds of token that were used and have no price.
+    pub fn unpriced(self, price: Price) -> impl Iterator<Item = &'static str> {
+        self.used(price).filter_map(|(kind, _, price)| price.is_none().then_some(kind))
+    }
+
+    fn used(self, price: Price) -> impl Iterator<Item = (&'static str, u64, Option<f64>)> {
         let kinds = [
-            (self.input, price.input),
-            (self.output, price.output),
-            (self.cache_read, price.cache_read),
-            (self.cache_write, price.cache_write),
+            ("input", self.input, price.input),
+            ("output", self.output, price.output),
+            ("cache_read", self.cache_read, price.cache_read),
+            ("cache_write", self.cache_write, price.cache_write),
         ];
-        let mut used = kinds.into_iter().filter(|&(count, _)| count > 0);
-        Some(used.try_fold(0.0, |sum, (count, price)| Some(sum + count as f64 * price?))? / 1e6)
+        kinds.into_iter().filter(|&(_, count, _)| count > 0)
     }
 }
 
@@ -68,12 +77,16 @@ impl Sum for Tokens {
 pub struct Meter {
     used: Cell<Tokens>,
     budget: Option<u64>,
+    /// The present session's tokens, and its calls that are not counted yet.
+    session: Cell<Tokens>,
+    open_calls: Cell<u32>,
+    moved: Notify,
 }
 
 impl Meter {
     /// `budget` is for tokens of all four kinds together.
     pub fn new(budget: Option<u64>) -> Self {
-        Self { used: Cell::default(), budget }
+        Self { budget, ..Self::default() }
     }
 
     pub fn tokens(&self) -> Tokens {
@@ -86,5 +99,34 @@ impl Meter {
 
     pub fn add(&self, tokens: Tokens) {
         self.used.update(|used| used + tokens);
+        self.session.update(|used| used + tokens);
+    }
+
+    pub fn begin_session(&self) {
+        self.session.take();
+        self.open_calls.take();
+    }
+
+    pub fn session_tokens(&self) -> Tokens {
+        self.session.get()
+    }
+
+    pub fn has_open_calls(&self) -> bool {
+        self.open_calls.get() > 0
+    }
+
+    /// Returns once a call has begun or ended since it last returned.
+    pub async fn moved(&self) {
+        self.moved.notified().await;
+    }
+
+    pub(super) fn open_call(&self) {
+        self.open_calls.update(|calls| calls + 1);
+        self.moved.notify_one();
+    }
+
+    pub(super) fn close_call(&self) {
+        self.open_calls.update(|calls| calls - 1);
+        self.moved.notify_one();
     }
 }

@@ -9,7 +9,7 @@ use http::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 use crate::Unusable;
-use crate::config::{Model, Price, Protocol, Provider, Providers};
+use crate::config::{Model, Protocol, Provider, Providers};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A model may think for minutes before its first byte.
@@ -57,10 +57,6 @@ impl Upstream {
             client = client.no_proxy().tls_certs_only([]);
         }
         Ok(Self { model, provider, key, client: client.build().context("cannot prepare an HTTP client")? })
-    }
-
-    pub fn price(&self) -> Price {
-        self.provider.prices.get(&self.model.name).copied().unwrap_or_default()
     }
 
     pub fn speaks(&self, protocol: Protocol) -> bool {

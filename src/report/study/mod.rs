@@ -47,6 +47,8 @@ pub fn draw_experiment(experiment: &Experiment) -> Drawn {
     };
     let sheet =
         Sheet { conclusion, headline: comparison::headline(experiment), blocks: comparison::blocks(experiment) };
+    // Runs that settle nothing are a result, and no error.
+    let conclusion = if experiment.action == Action::Wait { Conclusion::Held } else { conclusion };
     Drawn {
         conclusion,
         text: sheet.terminal(),
