@@ -99,7 +99,7 @@ fn a_missing_or_refusing_remote_is_an_error_with_its_cure() {
 fn a_runs_guard_and_its_table_go_to_the_branch() {
     let origin = origin();
     let job = job(&origin);
-    let guard = json!({"folder": "guard", "digest": "0", "reused": false, "classes": [], "believes": {}});
+    let guard = json!({"folder": "guard", "digest": "0", "reused": false, "classes": [], "believes": {"a": "one"}});
     job.store_runs("a", "h", "P", json!({"id": "run", "guard": guard}));
     let files = [
         ("guard-result.json", "{}"),
