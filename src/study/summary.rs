@@ -169,7 +169,8 @@ fn history<'a>(selection: &Selection<'a>, k: usize) -> Vec<Score<'a>> {
         Score::new(selection, &records, k)
     };
     let mut history: Vec<_> = versions.into_values().map(score).collect();
-    history.sort_by_key(|score| score.date);
+    // By date only within a harness, since which job ends first is chance.
+    history.sort_by_key(|score| (score.set, score.harness, score.date));
     history
 }
 
