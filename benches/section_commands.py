@@ -51,6 +51,6 @@ def run(bench: Bench) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         timed("git", "clone", "--quiet", bench.case("dotenv"), (folder := Path(scratch)) / "repo")
         for command, exits in COMMANDS.items():
-            ways = [[bench.orbi, *shlex.split(command)], through_action(bench, folder, command)]
+            ways: list[list[str | Path]] = [[bench.orbi, *shlex.split(command)], through_action(bench, folder, command)]
             rows.append([f"`{command}`", *(milliseconds(folder, way, exits) for way in ways)])
     print_table(["On the corpus's dotenv", "Directly", "Through the action"], rows)

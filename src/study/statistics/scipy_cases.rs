@@ -1,4 +1,4 @@
-//! Holds the statistics to SciPy's answers, which `testdata/statistics/make` stores.
+//! Holds the statistics to SciPy's answers, which `testdata/statistics/from-scipy` stores.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
