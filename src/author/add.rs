@@ -35,6 +35,8 @@ impl Workshop {
 
         let mut notes = vec![format!("Wrote {}.", file.path())];
         notes.extend(Some(file.comment.clone()).filter(|comment| !comment.is_empty()));
+        let new_module = candidate.fixes[0].new_module.as_ref().filter(|_| screened.is(Reason::BadPasses));
+        notes.extend(new_module.map(|path| format!("The tests in the new module `{path}` cannot run on the base.")));
         if candidate.base.commit != candidate.logged.parents[0] {
             notes.push("A squash would orphan its parent too, so the fix is the whole branch up to it.".to_owned());
         }

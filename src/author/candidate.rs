@@ -13,7 +13,7 @@ use tokio::sync::OnceCell;
 use super::era::{Today, go_module};
 use super::{Fixed, Overrides, TaskFile, issue};
 use crate::Unusable;
-use crate::change::{Change, Fix};
+use crate::change::{self, Change, Fix};
 use crate::config::{Defaults, FOLDER, KNOWN_PROJECTS, Project, Source, Task, recognise};
 use crate::git::{ByteSlice, Commit, Logged, Store, TreeFiles, Version};
 use crate::grade::Lab;
@@ -132,11 +132,15 @@ impl Reader {
         if let Some((_, _, name)) = self.known.iter().find(|(from, to, _)| is_same(from, to)) {
             return Ok(Err(Reason::HasTask.because(format!("has the task `{name}` already"))));
         }
+        let describe = |change, defaults: &Defaults| match change {
+            Change::NoTests if change::is_upkeep(&self.store, base, head, defaults)? => anyhow::Ok(change::UPKEEP),
+            other => Ok(other.describe()),
+        };
         // Recognising the project takes a walk through its files, which most commits are spared.
         let otherwise = match Change::between(&self.store, base, head, &self.today.defaults)? {
             Change::NoTests if self.may_have_had_tests(base, head)? => None,
             Change::Fix(_) => None,
-            other => Some(other.describe()),
+            other => Some(describe(other, &self.today.defaults)?),
         };
         if let Some(otherwise) = otherwise {
             return Ok(Err(Reason::NoFix.because(otherwise)));
@@ -145,7 +149,7 @@ impl Reader {
         for defaults in self.today.variants(&TreeFiles { store: &self.store, tree: head.tree }) {
             match Change::between(&self.store, base, head, &defaults)? {
                 Change::Fix(fix) => fixes.push(*fix),
-                other => otherwise = other.describe(),
+                other => otherwise = describe(other, &defaults)?,
             }
         }
         if fixes.is_empty() {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::candidate::unrecognised;
 use super::screen::{globs, only_some_tests_fail, rig, with_last_words};
 use super::{create, deliver_workflow, workflow};
-use crate::config::{Defaults, FOLDER, Project, Recognised, recognitions};
+use crate::config::{Defaults, FOLDER, Project, REPOSITORY, Recognised, recognitions};
 use crate::git::{TreeFiles, Version};
 use crate::grade::{Glance, Lab, Outcome, quoted, some_of};
 use crate::{Unusable, change};
@@ -73,6 +73,11 @@ pub async fn init(lab: &Rc<Lab>, declared: &Defaults, delivering: Option<&Projec
         let toolchain = recipe.as_ref().map(|recipe| recipe.toolchain);
         put(deliver_workflow::PATH, &deliver_workflow::text(root, toolchain, project))?;
         notes.extend(deliver_workflow::notes(project));
+    }
+    let workflows: Vec<_> = written.iter().map(String::as_str).filter(|path| !path.starts_with(FOLDER)).collect();
+    if !workflows.is_empty() {
+        let files = workflows.join(" and ");
+        notes.push(format!("Replace `{REPOSITORY}` in {files} with the GitHub repository that holds orbi."));
     }
 
     let is_ignored = |path: &&String| store.checkout().is_some_and(|checkout| checkout.ignores(path));

@@ -15,7 +15,7 @@ use super::history::History;
 use super::screen::Manner;
 use super::{Dropped, Reason, TaskFile, Workshop, init, issue};
 use crate::config::ReportFormat;
-use crate::grade::{Code, Finding, TaskResult};
+use crate::grade::{Code, Finding, RevisionResult, TaskResult};
 use crate::process::blocking;
 
 /// How many commits a shallow clone fetches in one request.
@@ -95,6 +95,7 @@ impl Workshop {
                 Tried::Calibrated(calibrated) => {
                     let (file, result) = *calibrated;
                     file.write(&self.lab.sources.root)?;
+                    file.note_warning(&self.lab.sources.root, &result)?;
                     tracing::info!("wrote {}", file.path());
                     mined.tasks.push(Kept { commit, result });
                 }
@@ -169,7 +170,10 @@ impl Workshop {
         let rig = self.rig(&screened.task, manner).await?;
         let mut result = rig.calibrate(self.project.calibration.repeat).await?.result;
         if let Some(problem) = result.problems.first() {
-            return Ok(Tried::Dropped(screened.objection.unwrap_or_else(|| uncalibrated(problem))));
+            let has_timed_out =
+                |it: &&RevisionResult| it.reason.as_ref().is_some_and(|it| it.contains(" timed out after "));
+            let timeout = result.revisions.iter().find(has_timed_out).map(|it| manner.timeout(&screened.task, it.role));
+            return Ok(Tried::Dropped(screened.objection.or(timeout).unwrap_or_else(|| uncalibrated(problem))));
         }
         let name = issue::task_name(&candidate.issue, &candidate.logged);
         TaskFile::require_free(&self.lab.sources.root, &name)?;

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::narrow::narrowed;
 use super::{Candidate, Dropped, Reason, Workshop, issue};
 use crate::config::{IdGlobs, Task};
-use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Unplanned};
+use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Role, Unplanned};
 use crate::process::blocking;
 
 #[derive(Clone, Copy)]
@@ -18,6 +18,16 @@ pub(super) struct Manner {
     pub narrow: bool,
     /// For one trial, where it is shorter than the grader's own.
     pub limit: Duration,
+}
+
+impl Manner {
+    /// The objection to a trial of `task` that ran out of time, with the limit that it met.
+    pub fn timeout(self, task: &Task, role: Role) -> Dropped {
+        let side = if role == Role::Good { "with" } else { "without" };
+        let setting = if self.limit < task.grader.timeout { "--timeout" } else { "grader.timeout" };
+        let limit = humantime::format_duration(task.grader.timeout.min(self.limit));
+        Reason::Timeout.because(format!("has tests that take over {limit} {side} the fix; `{setting}` sets that limit"))
+    }
 }
 
 pub(super) struct Screened {
@@ -72,17 +82,16 @@ impl Workshop {
                 ran_nothing: glance.outcome != Outcome::Pass && glance.passed.is_empty() && !glance.timed_out,
                 objection: Some(objection),
             };
-            let timeout = |side| {
-                let limit = humantime::format_duration(rig.plan.task.grader.timeout);
-                Reason::Timeout.because(format!("has tests that take over {limit} {side} the fix"))
-            };
 
             let base = rig.glance(rig.plan.base()).await?;
             if base.timed_out {
-                return Ok(object(&base, timeout("without")));
+                return Ok(object(&base, manner.timeout(&task, Role::Base)));
             } else if base.outcome == Outcome::Pass {
                 // On a setup that copied another tree, the fix's own test fails on both sides and was ignored.
-                let objection = Reason::BadPasses.because("has no test that fails without it and passes with it");
+                let objection = Reason::BadPasses.because(match &candidate.fixes[0].new_module {
+                    Some(path) => format!("has tests in the new module `{path}`, which cannot run on the base, and no other that fails there"),
+                    None => "has no test that fails without it and passes with it".to_owned(),
+                });
                 let doubtful = before_ignoring.filter(|screened: &Screened| screened.is_doubtful);
                 return Ok(doubtful.unwrap_or_else(|| object(&base, objection)));
             }
@@ -94,7 +103,7 @@ impl Workshop {
                     }
                     return Ok(Screened { task, objection: None, is_doubtful: false, ran_nothing: false });
                 }
-                _ if good.timed_out => timeout("with"),
+                _ if good.timed_out => manner.timeout(&task, Role::Good),
                 Outcome::Error => Reason::Error.because(format!("cannot be tried: {}", with_last_words(&good))),
                 Outcome::Fail if self.fail_anyway(candidate, &base, &good)? => {
                     before_ignoring = Some(object(&good, fails_own_tests(&good)));

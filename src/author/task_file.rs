@@ -1,15 +1,18 @@
 //! The text of a task's file, and writing it.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::create;
 use crate::Unusable;
 use crate::config::yaml::{entry, list_entry};
 use crate::config::{Check, Defaults, Environment, FOLDER, Grader, PathGlobs, schema_line};
+use crate::grade::TaskResult;
 
 #[derive(Clone, Debug)]
 pub struct TaskFile {
@@ -160,6 +163,16 @@ impl TaskFile {
             put(&format!("{FOLDER}/tasks/{}.patch", self.name), patch)?;
         }
         put(&self.path(), self.text().as_bytes())
+    }
+
+    /// Keeps the warning `fails-before-tests` in the written file: at its end, so that findings keep their lines.
+    pub fn note_warning(&self, root: &Path, result: &TaskResult) -> Result<()> {
+        if !result.fails_before_tests() {
+            return Ok(());
+        }
+        let line = "# fails-before-tests: the base fails before its tests give a result, so they are not shown to catch the bug.";
+        let file = File::options().append(true).open(root.join(self.path()));
+        file.and_then(|mut file| writeln!(file, "{line}")).with_context(|| format!("cannot write {}", self.path()))
     }
 }
 

@@ -39,19 +39,23 @@ pub struct Fix {
     /// The files whose tests were added or edited. A Rust file can be among the `code` too.
     pub tests: Vec<String>,
     pub code: Vec<String>,
+    /// The first new Rust file with both code and tests. The base does not compile it, so they do not run there.
+    pub new_module: Option<String>,
 }
 
 impl Change {
     /// `base` is a commit as it is. Reads trees, so it blocks. A fix with no checks to run is an [`Unusable`].
     pub fn between(store: &Store, base: Version, head: Version, defaults: &Defaults) -> Result<Self> {
         let sorter = Sorter::new(store, defaults.grader.as_ref());
-        let Sorted { tests, code, touches_tests, touches_docs } = sorter.sort(base.tree, head.tree)?;
+        let Sorted { tests, code, new_module, touches_tests, touches_docs } = sorter.sort(base.tree, head.tree)?;
         Ok(match (code.is_empty(), tests.is_empty()) {
             (true, _) if touches_tests => Self::TestsOnly,
             (true, _) if touches_docs => Self::DocsOnly,
             (true, _) => Self::Nothing,
             (false, true) => Self::NoTests,
-            (false, false) => Self::Fix(Box::new(Fix { task: task(store, base, head, defaults)?, tests, code })),
+            (false, false) => {
+                Self::Fix(Box::new(Fix { task: task(store, base, head, defaults)?, tests, code, new_module }))
+            }
         })
     }
 
@@ -66,6 +70,10 @@ impl Change {
         }
     }
 }
+
+/// What a change does for which [`is_upkeep`] holds, as the end of a sentence that starts with its name.
+pub const UPKEEP: &str =
+    "changes no code but comments, layout, version strings or files about the project, such as CI and lock files";
 
 /// Whether the code differs only in what no test can be asked to notice. Parses files, so it blocks.
 pub fn is_upkeep(store: &Store, base: Version, head: Version, defaults: &Defaults) -> Result<bool> {

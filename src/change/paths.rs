@@ -46,6 +46,7 @@ fn is_orbi(path: &[u8]) -> bool {
 pub(super) struct Sorted {
     pub tests: Vec<String>,
     pub code: Vec<String>,
+    pub new_module: Option<String>,
     /// Also by removing some, or by configuring their runner.
     pub touches_tests: bool,
     pub touches_docs: bool,
@@ -80,6 +81,9 @@ impl<'a> Sorter<'a> {
             } else {
                 (false, true)
             };
+            if in_tests && in_code && change.before.is_none() {
+                sorted.new_module.get_or_insert_with(|| change.path.to_string());
+            }
             sorted.touches_tests |= in_tests;
             sorted.tests.extend((in_tests && change.after.is_some()).then(|| change.path.to_string()));
             sorted.code.extend(in_code.then(|| change.path.to_string()));

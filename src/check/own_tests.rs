@@ -63,8 +63,7 @@ async fn try_change(
     let mut fix = match change.await? {
         (Change::Fix(fix), _) => fix,
         (_, true) => {
-            let what = "comments, layout, version strings or files about the project, such as CI and lock files";
-            notes.push(format!("{since} changes no code but {what}, so no test was run on it."));
+            notes.push(format!("{since} {}, so no test was run on it.", change::UPKEEP));
             return Ok(None);
         }
         (other, false) => {
@@ -106,6 +105,13 @@ async fn try_change(
     let names = [format!("base `{}`", fix.task.base.revision.name), format!("known-good `{}`", fix.task.good[0].name)];
     for finding in result.problems.iter_mut().chain(&mut result.warnings) {
         reword(finding, &names, &fix.tests);
+        if let (Code::BadPasses, Some(path)) = (finding.code, &fix.new_module) {
+            finding.message = format!(
+                "The tests in the new module `{path}` cannot run on the base, and no other fails there: no change in behaviour shown."
+            );
+            finding.next =
+                "That suits a refactor. For a fix or a feature, test the module from a file in `tests/`.".to_owned();
+        }
         if fails_anyway && finding.code == Code::GoodFails {
             finding.mark_existing();
         }
@@ -175,7 +181,7 @@ fn reword(finding: &mut Finding, [base, good]: &[String; 2], tests: &[String]) {
         }
         Code::FailsBeforeTests => {
             finding.message = finding.message.replace("catch the bug", "check what the change does");
-            "That is usual when the tests import something new."
+            "That is usual when the tests import something new, or the bug ends their runner."
         }
         _ => return,
     };

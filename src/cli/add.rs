@@ -53,6 +53,7 @@ impl Args {
             return Err(Mistakes(loaded.mistakes).into());
         }
         let mut tasks = calibrate_all(&lab, planned, settings, console).await;
+        file.note_warning(&lab.sources.root, &tasks[0])?;
         tasks[0].warnings.extend(warning.map(|warning| Finding { path: Some(file.path()), line: Some(1), ..warning }));
         Ok(console.conclude(&gate(&lab, tasks, notes, start)))
     }

@@ -12,6 +12,8 @@ use super::project::OpenProject;
 use crate::author::{Kept, Mined, Mining, Reason, Skipped, Workshop};
 use crate::grade::Conclusion;
 
+const LONGEST_SUBJECT: usize = 50;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Stop at this many new tasks [default: try every commit]
@@ -50,14 +52,25 @@ impl Args {
 fn text(Mined { tasks, dropped, untried }: &Mined) -> String {
     let mut text = String::new();
     for Skipped { commit, subject, why } in dropped {
-        text += &format!("dropped {commit:.7} ({subject:.50}): {}\n", why.message.replace('\n', " "));
+        text += &format!("dropped {commit:.7} ({}): {}\n", first_words(subject), why.message.replace('\n', " "));
     }
     for Kept { commit, result } in tasks {
-        let (file, turned) = (result.file.as_deref().unwrap_or_default(), result.fail_to_pass.len());
-        text += &format!("kept    {commit:.7} {file}: {turned} of {} tests need the fix\n", result.required);
+        let (file, required) = (result.file.as_deref().unwrap_or_default(), result.required);
+        let shown = match result.fails_before_tests() {
+            true => format!("the base fails, but none of {required} tests is shown to need the fix"),
+            false => format!("{} of {required} tests need the fix", result.fail_to_pass.len()),
+        };
+        text += &format!("kept    {commit:.7} {file}: {shown}\n");
         for warning in &result.warnings {
             text += &format!("        warning {}: {}\n", warning.code.as_str(), warning.message);
         }
     }
     text + &format!("Kept {}, dropped {}, left {untried} untried.\n", tasks.len(), dropped.len())
+}
+
+/// Cuts a long subject at a space, if it has one, and shows that there was more.
+fn first_words(subject: &str) -> String {
+    let Some((end, _)) = subject.char_indices().nth(LONGEST_SUBJECT) else { return subject.to_owned() };
+    let start = &subject[..end];
+    format!("{}…", start.rsplit_once(' ').map_or(start, |(words, _)| words))
 }

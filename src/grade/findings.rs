@@ -172,10 +172,10 @@ pub(super) fn exit_code_only(task: &Task, no_reports: bool) -> Finding {
 pub(super) fn fails_before_tests(base: &Row) -> Finding {
     let verdict = &base.verdicts[0];
     let message = format!(
-        "The base fails before its tests run ({}), so they are not shown to catch the bug.",
+        "The base fails before its tests give a result ({}), so they are not shown to catch the bug.",
         verdict.reason.as_deref().unwrap_or_default()
     );
-    let next = "See that the issue names all that the tests import, and add a known-bad that compiles.";
+    let next = "See that the issue names all that the tests import, and add a known-bad on which a test fails.";
     Finding { log: verdict.log(), ..Finding::new(Code::FailsBeforeTests, message, next).at(&base.revision.at) }
 }
 

@@ -23,6 +23,13 @@ pub struct TaskResult {
     pub probes: Option<ProbeSummary>,
 }
 
+impl TaskResult {
+    /// Whether `fail_to_pass` names tests only because the base gave no result for them.
+    pub fn fails_before_tests(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.code == Code::FailsBeforeTests)
+    }
+}
+
 /// What became of the parts of a fix. The lists hold `PATH:LINE`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProbeSummary {

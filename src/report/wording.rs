@@ -1,5 +1,7 @@
 //! The phrases that the terminal and Markdown share. User text in them is not yet escaped.
 
+use std::collections::BTreeSet;
+
 use super::{Document, Gate};
 use crate::grade::{
     Code, Conclusion, Finding, Kind, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult, some_of,
@@ -118,6 +120,9 @@ pub fn standing(task: &TaskResult) -> String {
         _ if task.kind == Kind::Change => own_tests(task).to_owned(),
         _ if !task.calibrated => "not calibrated".to_owned(),
         _ if task.required == 0 => "calibrated".to_owned(),
+        _ if task.fails_before_tests() => {
+            format!("calibrated, {} (not shown to catch the bug)", count(task.required, "required test"))
+        }
         _ => {
             format!("calibrated, {} ({} fail-to-pass)", count(task.required, "required test"), task.fail_to_pass.len())
         }
@@ -153,6 +158,9 @@ pub fn hunk(finding: &Finding) -> Option<&str> {
 
 fn own_tests(change: &TaskResult) -> &'static str {
     match change.revisions.iter().map(|revision| revision.outcome).collect::<Vec<_>>()[..] {
+        [Outcome::Fail, Outcome::Pass] if change.fails_before_tests() => {
+            "its tests pass on the head, and the base fails before they give a result"
+        }
         [Outcome::Fail, Outcome::Pass] => "its tests fail on the base and pass on the head",
         [Outcome::Pass, Outcome::Pass] => "its tests show no change in behaviour",
         [_, Outcome::Fail] => "its tests do not pass on the head",
@@ -203,11 +211,14 @@ pub fn headline(document: &Document) -> String {
                 Conclusion::Undecided => "Could not decide",
                 Conclusion::Against | Conclusion::BadUsage => "Failed",
             };
-            let findings: String = [(counts.problems, "problem"), (counts.warnings, "warning")]
-                .into_iter()
-                .filter(|(number, _)| *number > 0)
-                .map(|(number, noun)| format!(", {}", count(number, noun)))
-                .collect();
+            let codes: BTreeSet<_> = document.all_problems().map(|problem| problem.code.as_str()).collect();
+            let codes = Vec::from_iter(codes).join(", ");
+            let findings: String =
+                [(counts.problems, "problem", format!(" ({codes})")), (counts.warnings, "warning", String::new())]
+                    .into_iter()
+                    .filter(|(number, ..)| *number > 0)
+                    .map(|(number, noun, which)| format!(", {}{which}", count(number, noun)))
+                    .collect();
             let tasks = match counts.tasks {
                 0 => "no tasks".to_owned(),
                 tasks => format!("{} of {} calibrated", counts.calibrated, count(tasks, "task")),

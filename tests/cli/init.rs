@@ -17,6 +17,7 @@ fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
     let repo = package("#[test] fn adds() {}\n#[test] fn offline() { panic!() }\n");
     repo.git(&["branch", "--move", "trunk"]);
     let run = repo.judge("init").run().exits(0).says("`offline` failed on HEAD").never_says("git ignores");
+    let run = run.says(&format!("Replace `OWNER/orbi` in {WORKFLOW} with"));
     assert_eq!(strings(&run.json()["written"]), [WORKFLOW, CONFIG]);
     assert_eq!((run.setups(), run.trials(), &run.json()["passed"]), (1, 1, &1.into()));
 
@@ -29,6 +30,17 @@ fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
         "labeled opened reopened synchronize unlabeled"
     );
     assert!(workflow["on"].get("merge_group").is_some());
+    repo.judge("init").run().exits(0).never_says("Replace");
+}
+
+#[test]
+fn tests_in_a_new_module_are_named_as_unable_to_run_on_the_base() {
+    let repo = package("#[test] fn old() {}\n");
+    repo.write("src/train.rs", "pub fn one() -> u8 { 1 }\n#[test] fn is_one() { assert_eq!(one(), 1) }\n");
+    repo.write("src/lib.rs", "pub mod train;\n#[test] fn old() {}\n").commit_as("Add a module");
+    for command in [&["mine"][..], &["check", "--base", "start"], &["add", "HEAD"]] {
+        repo.orbi(command).run().says("the new module `src/train.rs`").never_says("has no test that fails");
+    }
 }
 
 #[test]

@@ -173,3 +173,41 @@ fn finding_nothing_is_no_success() {
     mine(&repo, &[]).exits(3).says("no such package");
     mine(repo.remove(".orbi"), &[]).exits(2).says("no command is known");
 }
+
+#[test]
+fn a_timeout_names_the_setting_that_was_met_also_in_a_later_repeat() {
+    let repo = Repo::library(Isolation::Copy);
+    let config = CONFIG.replace("repeat: 1", "repeat: 2");
+    repo.config(&config).function("slow", "test $ORBI_REPEAT = 1 || sleep 600").test("slow", "slow");
+    let id = repo.commit_as("Fix it");
+    assert_eq!(reason(&mine(&repo, &["--timeout", "1s"]).says("`--timeout` sets that limit"), &id), "timeout");
+    repo.config(&format!("{config}\n  timeout: 1s"));
+    mine(&repo, &["--timeout", "1m"]).says("`grader.timeout` sets that limit");
+}
+
+#[test]
+fn upkeep_is_not_called_code_and_subjects_are_cut_between_words() {
+    let repo = Repo::library(Isolation::Copy);
+    repo.write(".editorconfig", "root = true\n")
+        .commit_as("Tell every editor how this project indents its configuration");
+    repo.write(".github/workflows/test.yml", "on: push\n").commit_as("Add CI");
+    repo.function("old", "false").commit_as("Break it");
+    let run = repo.orbi(&["mine"]).run().exits(1).says("(Add CI): changes no code but");
+    run.says("project indents its…): changes no code but").says("(Break it): changes code and adds or edits no test");
+}
+
+#[test]
+fn a_runner_that_dies_on_the_base_is_not_said_to_show_failed_tests() {
+    let repo = Repo::library(Isolation::Copy);
+    repo.function("crash", "exit 1").commit_as("Add it");
+    let id = repo.fix("crash", "Fix");
+    let file = format!(".orbi/tasks/fix-{}.yml", &id[..7]);
+    let mined = (vec!["mine"], "none of 2 tests is shown to need the fix");
+    for (command, words) in [mined, (vec!["add", &id], "2 required tests (not shown to catch the bug)")] {
+        let run = repo.orbi(&command).run().exits(0).says(words).says("before its tests give a result");
+        run.never_says("tests need the fix").never_says("fail-to-pass");
+        assert_eq!(repo.read(&file).matches("\n# fails-before-tests: ").count(), 1);
+        repo.calibrate().calibrated();
+        repo.remove(&file);
+    }
+}
