@@ -85,11 +85,12 @@ def run(bench: Bench) -> None:
     for trial in trials:
         groups.setdefault(trial.setup_key(repo), []).append(trial)
     note(f"{repo.name}: {len(trials)} trials on {len(groups)} setups")
-    setups, checks = map(sum, zip(*(floor_of(bench, repo, group) for group in groups.values()), strict=True))
-    floor = (setups + checks) / bench.jobs
+    # orbi goes first, since the floor's runs fill the user's build caches.
     with tempfile.TemporaryDirectory() as cache:
         same_work = ["--repeat", "1", "--probes", "off", "-j", str(bench.jobs)]
         cold, _ = timed(bench.orbi, "-C", repo, "calibrate", *same_work, "--cache-dir", cache)
+    setups, checks = map(sum, zip(*(floor_of(bench, repo, group) for group in groups.values()), strict=True))
+    floor = (setups + checks) / bench.jobs
     spent = [f"{len(groups)}, {setups:.1f} s", f"{len(trials)}, {checks:.1f} s"]
     row = [str(len(trials) // 2), *spent, f"{floor:.1f} s", f"{cold:.1f} s", f"{cold / floor - 1:+.0%}", "+15%"]
     print_table(["Tasks", "Setups", "Checks", "Floor", "orbi, cold", "Over the floor", "Goal"], [row])
