@@ -12,6 +12,7 @@ use super::options::RunOptions;
 use super::project::OpenProject;
 use crate::deliver::Requirement;
 use crate::github::Repository;
+use crate::grade::Conclusion;
 use crate::process::output_of;
 use crate::sandbox::Isolation;
 
@@ -58,8 +59,9 @@ impl Args {
             "isolation": isolation, "cause": lab.fallback, "remedy": remedy, "jobs": lab.jobs, "git": git,
             "cache": cache.display().to_string(),
         });
-        console.tell(true, &data, &text);
-        Ok(ExitCode::SUCCESS)
+        let is_ok = deliver.iter().flatten().all(|requirement| requirement.ok);
+        console.tell(is_ok, &data, &text);
+        Ok(if is_ok { Conclusion::Held } else { Conclusion::Against }.into())
     }
 }
 

@@ -106,6 +106,7 @@ impl PredictionArgs {
         let is_array = self.file.extension().is_some_and(|extension| extension == "json");
         let mut text: String = all.left_out.iter().map(|(task, why)| format!("left out {task}: {why}\n")).collect();
         if !all.exported.is_empty() {
+            ensure!(!self.file.is_file(), Unusable::new(format!("{} exists", self.file.display()), "Name a new file."));
             write_output(&self.file, if is_array { all.as_array()? } else { all.as_lines()? })?;
             text += &format!("Wrote {} to {}.\n", count(all.exported.len(), "prediction"), self.file.display());
         }

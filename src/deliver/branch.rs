@@ -1,6 +1,6 @@
 //! The branch of one delivery. Nothing that anyone has pushed to it is ever overwritten. Every function blocks.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::progress::Passed;
 use crate::git::{Commit, Store, Tree, Version};
@@ -21,6 +21,8 @@ pub struct Branch {
     /// The earlier work with the base merged in. Files that conflict hold git's markers.
     pub start: Tree,
     pub conflicts: Vec<String>,
+    /// Those of them that have no markers, so that nothing would show whether an agent has resolved them.
+    pub unmarked: Vec<String>,
 }
 
 pub fn name(issue: u64) -> String {
@@ -32,19 +34,32 @@ impl Branch {
     pub fn open(store: &Store, name: String, tip: Option<Commit>, base: Commit, merged: Option<&str>) -> Result<Self> {
         let (store, on_base) = (store.clone(), store.tree_of(base)?);
         let Some(head) = tip.filter(|tip| Some(tip.to_string().as_str()) != merged) else {
-            let (parents, conflicts) = (vec![base], Vec::new());
-            return Ok(Self { store, name, tip, parents, on_remote: on_base, own: on_base, start: on_base, conflicts });
+            let (parents, start, conflicts, unmarked) = (vec![base], on_base, Vec::new(), Vec::new());
+            return Ok(Self { store, name, tip, parents, on_remote: start, own: start, start, conflicts, unmarked });
         };
         let (ancestor, own) = (store.common_ancestor(head, base)?, store.tree_of(head)?);
         let merged = store.merge(store.tree_of(ancestor)?, own, on_base)?;
         let parents = if ancestor == base { vec![head] } else { vec![head, base] };
-        Ok(Self { store, name, tip, parents, on_remote: own, own, start: merged.tree, conflicts: merged.conflicts })
+        let unmarked = store.unmarked(own, &merged)?;
+        Ok(Self {
+            store,
+            name,
+            tip,
+            parents,
+            on_remote: own,
+            own,
+            start: merged.tree,
+            conflicts: merged.conflicts,
+            unmarked,
+        })
     }
 
     /// Adds `tree` to the branch, merged with whatever others have pushed meanwhile.
     pub fn push(&mut self, tree: Tree, message: &str) -> Result<()> {
         while tree != self.own || self.parents.len() > 1 {
-            let merged = self.store.merge(self.own, tree, self.on_remote)?.tree;
+            let merged = self.store.merge(self.own, tree, self.on_remote)?;
+            let (unmarked, merged) = (self.store.unmarked(tree, &merged)?, merged.tree);
+            ensure!(unmarked.is_empty(), "it conflicts with what was pushed meanwhile, in {}", unmarked.join(", "));
             let commit = self.store.commit(merged, &self.parents, message)?;
             if self.store.swap(commit, &self.name, self.tip)? {
                 (self.tip, self.parents, self.on_remote, self.own) = (Some(commit), vec![commit], merged, tree);

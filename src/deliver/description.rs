@@ -9,6 +9,7 @@ use crate::report::{code, code_block, count, dollars, shorten};
 /// The parts of a body together stay within GitHub's limit, so none is cut in the middle of a code block.
 pub const REPORT_BYTES: usize = 12_000;
 const PLAN_CHARACTERS: usize = 10_000;
+const LEFT_OUT_CHARACTERS: usize = 2_000;
 const MOST_TESTS: usize = 30;
 
 pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progress) -> String {
@@ -21,6 +22,11 @@ pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progre
 
 pub fn body(issue: u64, progress: &Progress) -> String {
     let mut sections = vec![format!("Closes #{issue}.")];
+    if !progress.left_out.is_empty() {
+        let paths = shorten(&progress.left_out.iter().cloned().collect::<Vec<_>>().join("\n"), LEFT_OUT_CHARACTERS);
+        let why = "The agent also wrote these. Agents cannot change `.orbi/`, so a person has to make that change.";
+        sections.push(format!("## Left out\n\n{why}\n\n{}", code_block(&paths)));
+    }
     let plan = progress.plan.as_deref().map(|plan| code_block(shorten(plan, PLAN_CHARACTERS).trim_end()));
     sections.push(format!("## Plan\n\n{}", plan.as_deref().unwrap_or("The implementer left none.")));
     if let Some(passed) = &progress.passed {

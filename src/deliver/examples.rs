@@ -38,6 +38,7 @@ impl Case {
             is_wanted: true,
             pause: None,
             mandate: Mandate::Given(1),
+            wording: String::new(),
             base: "base".into(),
             head: Some("head".into()),
             rebased_on: None,
@@ -85,6 +86,9 @@ pub fn faults() -> Vec<(Fault, Hold)> {
     vec![
         (|it| it.facts.is_open = false, Hold::IssueClosed),
         (|it| it.facts.is_wanted = false, Hold::Withdrawn),
+        (|it| it.facts.mandate = Mandate::Withdrawn, Hold::Withdrawn),
+        (|it| it.facts.wording = "other".into(), Hold::Rewritten),
+        (|it| it.progress.left_out = ["other".into()].into(), Hold::ForAPerson(Reserved::LeftOut(other()))),
         (|it| it.facts.pause = Some("hold".into()), Hold::Paused("hold".into())),
         (|it| it.facts.mandate = Mandate::Unauthorised, Hold::Unauthorised),
         (|it| it.facts.mandate = Mandate::Lapsed, Hold::Edited),

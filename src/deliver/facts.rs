@@ -14,6 +14,8 @@ pub struct Facts {
     /// A pause label on the issue or on the pull request.
     pub pause: Option<String>,
     pub mandate: Mandate,
+    /// The digest of the issue's title and text.
+    pub wording: String,
     /// The default branch's tip.
     pub base: String,
     /// The tip of the delivery's branch.

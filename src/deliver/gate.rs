@@ -14,6 +14,8 @@ pub enum Hold {
     Unauthorised,
     Edited,
     PullClosed,
+    /// The issue no longer reads as it did for the loop.
+    Rewritten,
     /// The branch's tip is not the commit that the loop passed.
     NotReviewed,
     Unchecked,
@@ -36,6 +38,7 @@ pub enum Hold {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reserved {
     Protected(Vec<String>),
+    LeftOut(Vec<String>),
     MergingIsOff,
     NoReviewer,
     Draft,
@@ -47,11 +50,12 @@ pub fn gate(facts: &Facts, progress: &Progress) -> Vec<Hold> {
     let (passed, check, pull) = (progress.passed.as_ref(), progress.check(), facts.pull.as_ref());
     let mut holds: Vec<_> = [
         (!facts.is_open).then_some(Hold::IssueClosed),
-        (!facts.is_wanted).then_some(Hold::Withdrawn),
+        (!facts.is_wanted || facts.mandate == Mandate::Withdrawn).then_some(Hold::Withdrawn),
         facts.pause.clone().map(Hold::Paused),
         (facts.mandate == Mandate::Unauthorised).then_some(Hold::Unauthorised),
         (facts.mandate == Mandate::Lapsed).then_some(Hold::Edited),
         pull.is_some_and(|pull| pull.state != PullState::Open).then_some(Hold::PullClosed),
+        progress.is_outdated(&facts.wording).then_some(Hold::Rewritten),
         passed.is_none_or(|passed| Some(&passed.head) != facts.head.as_ref()).then_some(Hold::NotReviewed),
         check.is_none().then_some(Hold::Unchecked),
     ]
@@ -67,6 +71,7 @@ pub fn gate(facts: &Facts, progress: &Progress) -> Vec<Hold> {
     let is_current = passed.is_some_and(|passed| passed.base == facts.base);
     let protected = check.map(|check| check.protected.clone()).filter(|paths| !paths.is_empty());
     let reserved = [
+        (!progress.left_out.is_empty()).then(|| Reserved::LeftOut(progress.left_out.iter().cloned().collect())),
         protected.map(Reserved::Protected),
         (!facts.settings.merge).then_some(Reserved::MergingIsOff),
         passed.is_some_and(|passed| !passed.is_reviewed).then_some(Reserved::NoReviewer),

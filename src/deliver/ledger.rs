@@ -131,7 +131,10 @@ impl Ledger {
 impl Drop for Ledger {
     /// A cancelled job does not keep the next one waiting for the expiry.
     fn drop(&mut self) {
-        if let Err(error) = lock(&self.0).write(false) {
+        let mut held = lock(&self.0);
+        if held.is_claimed
+            && let Err(error) = held.write(false)
+        {
             tracing::debug!("{error:#}");
         }
     }

@@ -9,9 +9,9 @@ use super::next::Rest;
 use super::observe::Seen;
 use super::progress::{CheckResult, blocker};
 use super::stage::Stage;
-use crate::check::{self, Scope, Span};
+use crate::check::{self, Span};
 use crate::config;
-use crate::git::{ByteSlice, Store, TreeFiles};
+use crate::git::{Store, TreeFiles};
 use crate::github::PullRequest;
 use crate::grade::{Code, Conclusion, Key, Kind, Unplanned};
 use crate::process::blocking;
@@ -131,23 +131,12 @@ impl Delivery<'_> {
 
 /// What the change touches that only a person may merge.
 fn protected(store: &Store, Span { base, head }: Span) -> Result<Vec<String>> {
-    let is_protected = |top: &[u8]| PROTECTED.iter().any(|folder| folder.as_bytes().eq_ignore_ascii_case(top));
-    let changed = store.changes(base.tree, head.tree)?.into_iter().map(|change| change.path);
-    let mut paths: Vec<_> = changed
-        .filter(|path| path.split_str("/").next().is_some_and(is_protected))
-        .map(|path| path.to_string())
-        .collect();
-    // A prompt, a skill or a patch can live anywhere.
-    let agents = |tree| {
-        let project = config::load_without_tasks(&TreeFiles { store, tree }).project;
-        Key::of((project.harnesses, project.agent))
-    };
-    if paths.is_empty()
-        && (agents(base.tree) != agents(head.tree) || !Scope::default().is_same(store, base.tree, head.tree)?)
-    {
-        paths.push("a file that .orbi/ names".to_owned());
-    }
-    Ok(paths)
+    let is_protected = |top: &str| PROTECTED.iter().any(|folder| folder.eq_ignore_ascii_case(top));
+    // A prompt, a skill, a patch or a script can live anywhere.
+    let named = [base.tree, head.tree].map(|tree| config::named_files(&TreeFiles { store, tree }));
+    let changed = store.changes(base.tree, head.tree)?.into_iter().map(|change| change.path.to_string());
+    let is_named = |path: &String| named.iter().any(|files| files.contains(path));
+    Ok(changed.filter(|path| path.split('/').next().is_some_and(is_protected) || is_named(path)).collect())
 }
 
 fn open_pull(seen: &Seen) -> Result<&PullRequest> {

@@ -106,6 +106,7 @@ fn remedy(holds: &[Hold], facts: &Facts, progress: &Progress) -> Option<Step> {
     };
     let is_for_a_person = |hold: &Hold| matches!(hold, Hold::ForAPerson(_) | Hold::ChangesRequested);
     Some(match &holds[0] {
+        Hold::Rewritten => Step::Work,
         Hold::NotReviewed => facts.rebased_on.clone().map_or(Step::Work, Step::KeepReview),
         Hold::Unchecked => Step::Check,
         Hold::HeadMoving => return None,

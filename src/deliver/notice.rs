@@ -39,6 +39,12 @@ impl Notice {
         Self::blocked(why, "Say in a comment what is missing, or finish the branch yourself.", findings)
     }
 
+    pub fn unmarked_conflicts(paths: &[String], base: &str) -> Self {
+        let names = some_of(paths.iter().map(String::as_str));
+        let why = format!("The branch conflicts with `{base}` in {names}, where git can leave no markers.");
+        Self::blocked(why, &format!("Merge `{base}` into the branch yourself."), &[])
+    }
+
     pub fn left_the_queue() -> Self {
         Self::blocked("The pull request left the merge queue unmerged.", "Its timeline says why.", &[])
     }
@@ -52,6 +58,11 @@ impl Notice {
         let detail = if self.detail.is_empty() { String::new() } else { format!("\n{}\n", code_block(&self.detail)) };
         format!("{}\n{detail}\n**Next:** {}\n", prose(&self.why), prose(&self.next))
     }
+}
+
+pub fn left_out<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
+    let names = some_of(paths.into_iter().map(String::as_str).collect::<Vec<_>>());
+    format!("The agent wrote {names}, which the branch lacks: agents cannot change `.orbi/`.")
 }
 
 pub fn listed(findings: &[Finding]) -> String {
@@ -80,7 +91,10 @@ impl Hold {
         let names = |names: &[String]| some_of(names.iter().map(String::as_str));
         match self {
             Self::IssueClosed => Notice::new("The issue is closed.", "To go on, reopen it and add `ai-ready`."),
-            Self::Withdrawn => Notice::new("The label was taken off.", "To go on, add `ai-ready`."),
+            Self::Withdrawn => Notice::new(
+                "The delivery was stopped: its label was taken off, or the issue was closed.",
+                "To go on, a maintainer adds `ai-ready`.",
+            ),
             Self::Paused(label) => Notice::new(
                 format!("Paused by the label `{label}`."),
                 "To go on, remove it from the issue and from the pull request.",
@@ -98,7 +112,7 @@ impl Hold {
             Self::PullClosed => {
                 Notice::blocked("The pull request was closed unmerged.", "Say in a comment what should differ.", &[])
             }
-            Self::NotReviewed | Self::Unchecked | Self::NoPull | Self::Conflict | Self::BaseMoved => {
+            Self::Rewritten | Self::NotReviewed | Self::Unchecked | Self::NoPull | Self::Conflict | Self::BaseMoved => {
                 Notice::new("An agent is at work, and its commits go to the branch as they are made.", "Nothing yet.")
             }
             Self::HeadMoving => Notice::new("GitHub has yet to show the latest push.", NOTHING),
@@ -131,6 +145,7 @@ impl Hold {
             Self::ForAPerson(reserved) => Notice::new(
                 match reserved {
                     Reserved::Protected(paths) => format!("Only a person merges a change to {}.", names(paths)),
+                    Reserved::LeftOut(paths) => left_out(paths),
                     Reserved::MergingIsOff => "The pull request is ready, and `deliver.merge` is off.".into(),
                     Reserved::NoReviewer => "The harness has no reviewer, so orbi does not merge its work.".into(),
                     Reserved::Draft => "The pull request was made a draft.".into(),

@@ -7,12 +7,13 @@ use anyhow::Result;
 use super::branch;
 use super::delivery::Delivery;
 use super::facts::{Facts, Mergeability, Pull, PullState};
-use super::mandate::{Mandate, asker};
+use super::mandate::{Mandate, asker, movers};
 use super::progress::Ended;
 use super::stage::Stage;
 use crate::config::Project;
 use crate::git::Commit;
 use crate::github::{Issue, PullRequest, Queue, Review};
+use crate::grade::Key;
 use crate::process::blocking;
 
 /// The facts, with what the steps need of their sources.
@@ -58,6 +59,11 @@ impl Delivery<'_> {
         if let Some(number) = open {
             pull = Some(client.pull_request(number).await?);
             let latest = client.issue(self.number).await?;
+            // The mandate was judged before that.
+            let is_asked_anew = latest.labels.has(Stage::Ready.label()) && !issue.labels.has(Stage::Ready.label());
+            if is_asked_anew || wording(&latest) != wording(&issue) {
+                return Box::pin(self.observe()).await;
+            }
             (is_open, issue.labels) = (latest.is_open(), latest.labels);
         }
         self.labels.replace(issue.labels.clone());
@@ -70,6 +76,7 @@ impl Delivery<'_> {
             is_wanted: Stage::is_under_way(&issue.labels),
             pause,
             mandate,
+            wording: wording(&issue),
             base: base.to_string(),
             head: head.map(|head| head.to_string()),
             rebased_on,
@@ -94,11 +101,10 @@ impl Delivery<'_> {
     async fn mandate(&self) -> Result<Mandate> {
         let client = &self.site.client;
         let (edits, events) = (client.edits(self.number).await?, client.issue_events(self.number).await?);
-        let may_write = match asker(&events) {
-            Some((_, user)) => client.may_write(&user.login).await?,
-            None => false,
-        };
-        Ok(Mandate::of(&events, &edits, may_write))
+        let asker = asker(&events).map(|(_, user)| user);
+        let people = movers(&events).filter(|user| !user.is_bot()).chain(asker).map(|user| Some(user.clone()));
+        let writers = client.by_writers(people.collect(), |user| user).await?;
+        Ok(Mandate::of(&events, &edits, &writers.iter().flatten().map(|user| user.login.as_str()).collect()))
     }
 
     async fn maintainers_reviews(&self, pull: u64) -> Result<Vec<Review>> {
@@ -111,6 +117,10 @@ impl Delivery<'_> {
         let (Some((passed, head)), store) = (moved, self.site.store.clone()) else { return Ok(None) };
         Ok(blocking(move || branch::rebased_on(&store, &passed, head, base)).await?.map(|base| base.to_string()))
     }
+}
+
+fn wording(issue: &Issue) -> String {
+    Key::of((&issue.title, &issue.body)).to_string()
 }
 
 /// A reviewer's request stands until they approve or it is dismissed. A later comment does not lift it.

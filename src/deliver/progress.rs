@@ -1,6 +1,6 @@
 //! What one job leaves for the next. It is stored as JSON in the issue's ref.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +30,8 @@ pub struct Progress {
     pub plan: Option<String>,
     /// The files of the guard that the tester wrote, so that later loops are held to the same.
     pub guard: Option<Tree>,
+    /// What agents wrote in `.orbi/`, which the branch lacks.
+    pub left_out: BTreeSet<String>,
     pub passed: Option<Passed>,
     /// The digest of what the pull request's body was last made to say.
     pub described: Option<String>,
@@ -47,6 +49,8 @@ pub struct Passed {
     pub head: String,
     /// The commit of the default branch that it includes.
     pub base: String,
+    /// The digest of the issue's title and text that the loop was given.
+    pub wording: String,
     pub harness: String,
     /// False when the harness has no reviewer.
     pub is_reviewed: bool,
@@ -106,6 +110,12 @@ impl Progress {
             old.findings.push(blocker("A maintainer has asked for this work again. Read the issue and its comments."));
         }
         (self.findings, self.plan, self.spent) = (old.findings, old.plan, old.spent);
+        self.left_out = old.left_out;
+    }
+
+    /// Whether the loop's verdict is for another text of the issue.
+    pub fn is_outdated(&self, wording: &str) -> bool {
+        self.passed.as_ref().is_some_and(|passed| passed.wording != wording)
     }
 
     pub fn note(&mut self, record: &Record) {

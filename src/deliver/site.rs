@@ -9,11 +9,12 @@ use tokio::sync::OnceCell;
 
 use super::Delivered;
 use super::delivery::Delivery;
+use super::mandate::was_stopped;
 use super::stage::Stage;
 use crate::Unusable;
 use crate::config::{self, Project};
 use crate::git::{Commit, Store, Tree, TreeFiles};
-use crate::github::{Client, MergeMethod, Settings, refusal};
+use crate::github::{Client, Issue, MergeMethod, Settings, refusal};
 use crate::grade::Lab;
 use crate::harness::results::Results;
 use crate::process::blocking;
@@ -52,7 +53,7 @@ impl Site {
         Ok(numbers)
     }
 
-    /// Takes the issue as far as it goes for now. `None` when it has no label that asks for that.
+    /// Takes the issue as far as it goes for now. `None` when it has no delivery to go on with.
     pub async fn deliver(&self, number: u64) -> Result<Option<Delivered>> {
         let no_issue =
             |what| Unusable::new(format!("{} has {what} {number}", self.client.repository), "Name an issue.");
@@ -62,10 +63,18 @@ impl Site {
             Err(error) => return Ok(Some(Delivered::failed(number, None, &error))),
             Ok(issue) => issue,
         };
-        if !Stage::is_under_way(&issue.labels) {
-            return Ok(None);
-        }
-        Ok(Some(Delivery::run(self, number).await))
+        Ok(match self.needs_a_turn(&issue).await {
+            Ok(true) => Some(Delivery::run(self, number).await),
+            Ok(false) => None,
+            Err(error) => Some(Delivered::failed(number, None, &error)),
+        })
+    }
+
+    /// A delivery whose label was taken off has yet to say so, and to leave the merge queue.
+    async fn needs_a_turn(&self, issue: &Issue) -> Result<bool> {
+        let has_ended = [Stage::Merged, Stage::Blocked].iter().any(|stage| issue.labels.has(stage.label()));
+        Ok(Stage::is_under_way(&issue.labels)
+            || (!has_ended && was_stopped(&self.client.issue_events(issue.number).await?)))
     }
 
     /// The default branch's tip, and the configuration there. A checkout of anything else has no say.

@@ -8,7 +8,7 @@ use super::branch::{self, Branch};
 use super::delivery::Delivery;
 use super::gate::Hold;
 use super::kept_guard;
-use super::notice::Notice;
+use super::notice::{Notice, left_out};
 use super::observe::Seen;
 use super::progress::{Passed, blocker};
 use super::stage::Stage;
@@ -21,6 +21,7 @@ use crate::process::blocking;
 use crate::report::guard_markdown;
 use crate::study::{Archive, Transcripts, publish};
 
+const REWRITTEN: &str = "The issue was rewritten after this work was done. Make the work fit it as it reads now.";
 const CUT_SHORT: &str = "The last session was cut short. Finish the work.";
 
 /// The branch while a loop works on it.
@@ -49,12 +50,18 @@ impl Delivery<'_> {
     }
 
     pub(super) async fn work(&self, seen: &Seen) -> Result<()> {
-        let (site, project) = (self.site, &seen.project);
+        let (site, project, bench) = (self.site, &seen.project, self.bench(seen).await?);
+        let unmarked = bench.branch.borrow().unmarked.clone();
+        if !unmarked.is_empty() {
+            self.progress.borrow_mut().blocked =
+                Some(Notice::unmarked_conflicts(&unmarked, &site.settings.default_branch));
+            return self.save().await;
+        }
         let crew =
             Crew::assemble(project.harness(&project.deliver.harness)?, project.providers.clone(), &site.lab).await?;
         self.label(Some(if seen.pull.is_some() { Stage::FixNeeded } else { Stage::InProgress })).await?;
         self.say(&Hold::NotReviewed.notice()).await?;
-        let (issue, bench) = (self.brief(seen).await?, self.bench(seen).await?);
+        let issue = self.brief(seen).await?;
         let (name, environment) = (format!("issue-{}", self.number), project.defaults.environment.clone());
         let checks = project.defaults.grader.as_ref();
         let workshop =
@@ -86,7 +93,7 @@ impl Delivery<'_> {
         };
         let record = journal.close(|record| record.outcome = outcome).await?;
         self.progress.borrow_mut().note(&record);
-        self.settle(&bench, work, &record).await
+        self.settle(seen, &bench, work, &record).await
     }
 
     async fn bench(&self, seen: &Seen) -> Result<Bench> {
@@ -117,6 +124,10 @@ impl Delivery<'_> {
         }
         let start = {
             let mut progress = self.progress.borrow_mut();
+            if progress.is_outdated(&seen.facts.wording) {
+                findings.push(blocker(REWRITTEN));
+                progress.guard = None;
+            }
             findings.retain(|finding| !progress.findings.contains(finding));
             progress.findings.extend(findings);
             let requests = seen.facts.pull.iter().flat_map(|pull| &pull.requests);
@@ -134,6 +145,7 @@ impl Delivery<'_> {
             let mut progress = self.progress.borrow_mut();
             progress.note(&journal.record());
             progress.plan.clone_from(&work.plan);
+            progress.left_out.extend(work.left_out.iter().cloned());
             progress.guard = kept_guard::store(&self.site.store, work)?.or(progress.guard);
         }
         self.push(bench, work.tree).await?;
@@ -155,7 +167,7 @@ impl Delivery<'_> {
     }
 
     /// Turns the loop's end into progress.
-    async fn settle(&self, bench: &Bench, work: Work, record: &Record) -> Result<()> {
+    async fn settle(&self, seen: &Seen, bench: &Bench, work: Work, record: &Record) -> Result<()> {
         let (pushed, unresolved) = (self.push(bench, work.tree).await, self.unresolved(bench, work.tree).await?);
         let (reason, head) = (work.reason.clone().unwrap_or_default(), bench.branch.borrow().own_tip());
         let stopped = |why: String, advice| Some(Notice::blocked(why, advice, &work.findings));
@@ -168,6 +180,9 @@ impl Delivery<'_> {
                     &[],
                 )
             }),
+            (_, Stop::Done) if work.tree == bench.base.tree && !work.left_out.is_empty() => {
+                stopped(left_out(&work.left_out), "It changed nothing else. Make that change yourself.")
+            }
             (_, Stop::Done) if work.tree == bench.base.tree => {
                 stopped("The agent changed nothing.".into(), "Close the issue, or say in a comment what is wanted.")
             }
@@ -191,6 +206,7 @@ impl Delivery<'_> {
                 progress.passed = head.map(|head| Passed {
                     head: head.to_string(),
                     base: bench.base.commit.to_string(),
+                    wording: seen.facts.wording.clone(),
                     harness: record.harness.clone(),
                     is_reviewed: work.review == Some(Verdict::Pass),
                     remarks: work.findings,

@@ -34,7 +34,17 @@ impl Store {
             bail!("cannot merge, which needs git 2.38 or later: {}", output.stderr.to_str_lossy().trim());
         }
         let mut fields = output.stdout.split_str("\0").filter(|it| !it.is_empty()).map(|it| it.as_bstr().to_string());
-        Ok(Merged { tree: fields.next().context("git merged nothing")?.try_into()?, conflicts: fields.collect() })
+        let tree = fields.next().context("git merged nothing")?.try_into()?;
+        let mut conflicts: Vec<_> = fields.collect();
+        // Some conflicts between renamed folders are in no file.
+        conflicts.extend((conflicts.is_empty() && !output.status.success()).then(|| ".".to_owned()));
+        Ok(Merged { tree, conflicts })
+    }
+
+    /// The conflicts for which git has just taken one side, such as a binary file, or one that a side has removed.
+    pub fn unmarked(&self, ours: Tree, merged: &Merged) -> Result<Vec<String>> {
+        let marked = if merged.conflicts.is_empty() { Vec::new() } else { self.unresolved(ours, merged.tree)? };
+        Ok(merged.conflicts.iter().filter(|path| !marked.contains(path)).cloned().collect())
     }
 
     /// The files that changed from `base` to `tree` and still hold the markers of [`Self::merge`].

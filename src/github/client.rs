@@ -129,24 +129,25 @@ impl Client {
         self.graphql(query, variables, Again::Always).await
     }
 
-    /// A query's `selection` in the repository, in which `$number` is `number`.
-    pub(super) async fn query_about<T: DeserializeOwned>(&self, number: u64, selection: &str) -> Result<T> {
+    /// What the JSON pointer `part` leads to in a query's `selection` of the repository, whose `$number` is `number`.
+    pub(super) async fn query_about<T: DeserializeOwned>(&self, number: u64, selection: &str, part: &str) -> Result<T> {
         let query = format!(
             "query($owner: String!, $name: String!, $number: Int!) \
              {{ repository(owner: $owner, name: $name) {{ it: {selection} }} }}"
         );
         let variables = json!({"owner": self.repository.owner, "name": self.repository.name, "number": number});
-        let mut data: Value = self.query(&query, variables).await?;
-        serde_json::from_value(data["repository"]["it"].take()).context("cannot read GitHub's reply")
+        let data: Value = self.query(&query, variables).await?;
+        T::deserialize(data.pointer(&format!("/repository/it{part}")).unwrap_or(&Value::Null))
+            .with_context(|| unexpected(selection))
     }
 
     pub(super) async fn graphql<T: DeserializeOwned>(&self, query: &str, variables: Value, again: Again) -> Result<T> {
         let body = json!({"query": query, "variables": variables});
         let mut reply: Value = self.send(Method::POST, &self.graphql_url(), Some(&body), again).await?.json()?;
         if let Some(message) = reply["errors"][0]["message"].as_str() {
-            bail!("GitHub refused a query: {message}");
+            bail!("GitHub refused the GraphQL request `{query}`: {message}");
         }
-        serde_json::from_value(reply["data"].take()).context("cannot read GitHub's reply")
+        serde_json::from_value(reply["data"].take()).with_context(|| unexpected(query))
     }
 
     pub(super) async fn send(&self, method: Method, url: &Url, body: Option<&Value>, again: Again) -> Result<Reply> {
@@ -159,6 +160,10 @@ impl Client {
         url.set_path(&format!("{}/graphql", self.api.path().trim_end_matches('/').trim_end_matches("/v3")));
         url
     }
+}
+
+fn unexpected(query: &str) -> String {
+    format!("cannot read GitHub's reply to the GraphQL request `{query}`")
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use http::Method;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Client, User};
 
@@ -72,7 +72,12 @@ pub struct IssueEvent {
 
 impl IssueEvent {
     pub fn sets_label(&self, name: &str) -> bool {
-        self.event == "labeled" && self.label.as_ref().is_some_and(|it| it.name.to_lowercase() == name.to_lowercase())
+        self.event == "labeled" && self.is_about(name)
+    }
+
+    /// Whether it sets this label or takes it off.
+    pub fn is_about(&self, name: &str) -> bool {
+        self.label.as_ref().is_some_and(|it| it.name.to_lowercase() == name.to_lowercase())
     }
 }
 
@@ -96,8 +101,7 @@ impl Client {
     pub async fn edits(&self, number: u64) -> Result<Vec<Edit>> {
         let selection =
             "issue(number: $number) { userContentEdits(first: 100) { nodes { editedAt editor { login } } } }";
-        let mut issue: Value = self.query_about(number, selection).await?;
-        Ok(serde_json::from_value(issue["userContentEdits"]["nodes"].take())?)
+        self.query_about(number, selection, "/userContentEdits/nodes").await
     }
 
     /// Gives the labels that the issue has afterwards.

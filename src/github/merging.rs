@@ -56,7 +56,7 @@ impl Client {
     }
 
     pub async fn queue(&self, number: u64) -> Result<Queue> {
-        self.query_about(number, "pullRequest(number: $number) { isMergeQueueEnabled isInMergeQueue }").await
+        self.query_about(number, "pullRequest(number: $number) { isMergeQueueEnabled isInMergeQueue }", "").await
     }
 
     /// Asks once, and only for the head that `pull` was read with.

@@ -13,6 +13,13 @@ pub struct User {
     pub login: String,
 }
 
+impl User {
+    /// An App, or a workflow's default token. No person's name can end like this.
+    pub fn is_bot(&self) -> bool {
+        self.login.ends_with("[bot]")
+    }
+}
+
 impl Client {
     /// Whether `login` has write or admin permission on the repository.
     pub async fn may_write(&self, login: &str) -> Result<bool> {

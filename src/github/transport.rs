@@ -55,6 +55,7 @@ pub fn refusal(error: &anyhow::Error) -> Option<u16> {
 }
 
 pub(super) struct Reply {
+    request: String,
     status: StatusCode,
     headers: HeaderMap,
     pub body: String,
@@ -62,7 +63,7 @@ pub(super) struct Reply {
 
 impl Reply {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(&self.body).context("cannot read GitHub's reply")
+        serde_json::from_str(&self.body).with_context(|| format!("cannot read GitHub's reply to {}", self.request))
     }
 
     pub fn has_next_page(&self) -> bool {
@@ -108,7 +109,7 @@ impl Transport {
         let mut pauses = PAUSES.into_iter().map(Duration::from_secs);
         loop {
             tracing::debug!("{request}");
-            let (error, wait) = match self.exchange(&method, url, body).await {
+            let (error, wait) = match self.exchange(&method, url, body, &request).await {
                 Ok(reply) if reply.status.is_success() => return Ok(reply),
                 Ok(reply) => match reply.rate_limit(jiff::Timestamp::now().as_second().unsigned_abs()) {
                     Some(wait) => {
@@ -130,13 +131,13 @@ impl Transport {
         }
     }
 
-    async fn exchange(&self, method: &Method, url: &Url, body: Option<&Value>) -> Result<Reply> {
+    async fn exchange(&self, method: &Method, url: &Url, body: Option<&Value>, name: &str) -> Result<Reply> {
         let head = http::Request::builder().method(method).uri(url.as_str());
         let request = self.0.build_request(head.header("accept", "application/vnd.github+json"), body)?;
         let exchange = async {
             let response = self.0.execute(request).await?;
             let (status, headers) = (response.status(), response.headers().clone());
-            Ok(Reply { status, headers, body: self.0.body_to_string(response).await? })
+            Ok(Reply { request: name.to_owned(), status, headers, body: self.0.body_to_string(response).await? })
         };
         let reply: octocrab::Result<Reply> = tokio::time::timeout(TIMEOUT, exchange).await?;
         // octocrab's own message holds a backtrace.
@@ -150,7 +151,8 @@ mod tests {
 
     fn wait(status: u16, headers: &[(&'static str, &str)], body: &str) -> Option<u64> {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        let reply = Reply { status: StatusCode::from_u16(status).unwrap(), headers, body: body.to_owned() };
+        let status = StatusCode::from_u16(status).unwrap();
+        let reply = Reply { request: String::new(), status, headers, body: body.to_owned() };
         reply.rate_limit(1000).map(|wait| wait.as_secs())
     }
 

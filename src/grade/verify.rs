@@ -89,7 +89,7 @@ impl Workshop {
             let (seen, left) = conditions
                 .in_workspace(lab, plan, async |workspace| {
                     let seen = conditions.run_checks(workspace, lab, plan, &label).await?;
-                    Ok((seen, self.harvest(workspace, self.base.tree).await?))
+                    Ok((seen, self.harvest(workspace, self.base.tree).await?.0))
                 })
                 .await?;
             let added = self.store.changes(self.base.tree, left)?.into_iter().filter(|change| change.before.is_none());

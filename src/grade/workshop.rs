@@ -111,20 +111,23 @@ impl Workshop {
         Ok(Desk { workspace: workspace.await?, workshop: self, opened: tree, reservation })
     }
 
-    /// The tree in a workspace that was opened on `opened`, whose `.orbi/` it keeps.
-    pub(super) async fn harvest(&self, workspace: &Workspace, opened: Tree) -> Result<Tree> {
+    /// The tree in a workspace that was opened on `opened`, whose `.orbi/` it keeps, and the files that lost to that.
+    pub(super) async fn harvest(&self, workspace: &Workspace, opened: Tree) -> Result<(Tree, Vec<String>)> {
         let (harvest, store, image) = (workspace.harvest(), self.store.clone(), self.instance.image.clone());
         blocking(move || {
-            let own = without_tasks(&store, harvest.tree(&store, &image, without_tasks(&store, opened)?)?)?;
-            store.edit(own, &[(FOLDER.into(), store.entry(opened, FOLDER)?)])
+            let found = harvest.tree(&store, &image, without_tasks(&store, opened)?)?;
+            let own = without_tasks(&store, found)?;
+            let left_out = store.changes(own, found)?.into_iter().map(|change| change.path.to_string()).collect();
+            Ok((store.edit(own, &[(FOLDER.into(), store.entry(opened, FOLDER)?)])?, left_out))
         })
         .await
     }
 }
 
 impl Desk<'_> {
-    /// The work so far, committed or not, without what setup and the checks make.
-    pub async fn tree(&self) -> Result<Tree> {
+    /// The work so far, committed or not, without what setup and the checks make. Also the files that were
+    /// written in `.orbi/`, which are no part of it.
+    pub async fn tree(&self) -> Result<(Tree, Vec<String>)> {
         self.workshop.harvest(&self.workspace, self.opened).await
     }
 

@@ -1,6 +1,6 @@
 //! The loop: enrich and tester, then rounds of implement, verify, guard and review. It knows of no hidden test.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -29,6 +29,8 @@ pub struct Job<'a> {
 pub struct Work {
     /// Whole, with the `.orbi/` of the tree that the job started from.
     pub tree: Tree,
+    /// The files that the implementer wrote in `.orbi/`, in any round.
+    pub left_out: BTreeSet<String>,
     pub plan: Option<String>,
     /// On this very tree.
     pub review: Option<Verdict>,
@@ -50,6 +52,7 @@ impl Work {
     pub fn on(tree: Tree) -> Self {
         Self {
             tree,
+            left_out: BTreeSet::new(),
             plan: None,
             review: None,
             findings: Vec::new(),
@@ -202,7 +205,9 @@ impl Shift<'_> {
         let outcome = self.session(Role::Implement, turn, desk, &material).await?;
         let plan = self.output(&outcome, "plan.md").or(work.plan.take());
         let (guard, before) = (work.guard.take(), work.tree);
-        *work = Work { plan, guard, rounds: turn.round, stop: Stop::Rounds, ..Work::on(desk.tree().await?) };
+        let (tree, left_out) = desk.tree().await?;
+        let left_out = work.left_out.iter().cloned().chain(left_out).collect();
+        *work = Work { plan, guard, left_out, rounds: turn.round, stop: Stop::Rounds, ..Work::on(tree) };
         match outcome.ending {
             // Something did start, since the tree has changed.
             Ending::NotStarted(reason) if self.job.workshop.without_products(work.tree).await? != before => {

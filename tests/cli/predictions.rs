@@ -72,6 +72,9 @@ fn exported_runs_score_as_they_did_one_repeat_at_a_time() {
         assert!(repo.read(file).is_ascii() && repo.read(file).starts_with('[') == (file == "p.json"));
         assert_eq!(outcomes(&repo.judge("score").args(&["--predictions", file]).run()), [expected]);
     }
+    let written = repo.read("p.json");
+    export(&["p.json"]).exits(2).says("p.json exists");
+    assert_eq!(repo.read("p.json"), written);
     export(&["p.json", "--repeat", "3"]).exits(2).says("The last repeat is 2");
 
     let passed = repo.stored_records().into_iter().find(|record| record["repeat"] == 2).unwrap();

@@ -28,16 +28,17 @@ fn doctor_checks_the_token_and_the_settings_and_writes_nothing() {
     let project = Project::new();
     project.github.world().serves_git = true;
     let (runner, refs) = (project.runner(), project.remote.git(&["for-each-ref"]));
-    let doctor = || runner.orbi(&["doctor"]).on(&project.github).run().exits(0);
-    doctor().says("orbi merges by squash").says("acts as github-actions[bot]").never_says("PROBLEM");
+    let doctor = || runner.orbi(&["doctor"]).on(&project.github).run();
+    doctor().exits(0).says("orbi merges by squash").says("acts as github-actions[bot]").never_says("PROBLEM");
     assert_eq!((project.remote.git(&["for-each-ref"]), project.github.writes()), (refs, Vec::new()));
 
     project.github.world().rules.workflows_open_pulls = false;
     project.github.world().rules.forbidden_methods = vec!["squash", "merge", "rebase"];
     project.remote.git(&["config", "http.receivepack", "false"]);
-    doctor().says("pull requests: PROBLEM").says("no method of merging").says("push: PROBLEM");
+    doctor().exits(1).says("pull requests: PROBLEM").says("no method of merging").says("push: PROBLEM");
     project.github.world().token_has_expired = true;
-    doctor().says("repository: PROBLEM").says("has expired");
+    doctor().exits(1).says("repository: PROBLEM").says("has expired");
+    assert_eq!(runner.orbi(&["doctor", "--format", "json"]).on(&project.github).run().exits(1).json()["ok"], false);
     runner.orbi(&["doctor"]).run().exits(0).never_says("deliver");
     runner.orbi(&["doctor", "--repo", "a/b"]).run().exits(2).says("GITHUB_TOKEN is not set");
 }

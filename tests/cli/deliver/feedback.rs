@@ -141,3 +141,27 @@ END"#;
         "{body}"
     );
 }
+
+#[test]
+fn a_conflict_without_markers_blocks_and_leaves_the_branch_alone() {
+    let project = Project::with(&format!(r"{FIX}; printf 'ours\0' > data; echo more >> old.txt"), APPROVE);
+    let without_old = project.remote.push("main", "data", "base\0");
+    project.remote.push("main", "old.txt", "old\n");
+    let project = project.opened();
+    let (remote, tip) = (&project.remote, project.remote.tip(BRANCH));
+    let commit = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit-tree", "-m", "Remove", "-p"];
+    let removal = remote.git(&[&commit[..], &["main", &format!("{without_old}^{{tree}}")]].concat());
+    remote.git(&["update-ref", "refs/heads/main", &removal]);
+    remote.push("main", "data", "theirs\0");
+    project.deliver().delivery("blocked").says("`data`").says("`old.txt`");
+    assert_eq!((remote.tip(BRANCH), project.session_counts(), project.merge_calls()), (tip, [1, 1], 0));
+}
+
+#[test]
+fn so_does_one_with_a_push_while_the_agent_works() {
+    let project = answering("CI fails", r"printf 'ours\0' > data").opened();
+    fail_ci(&project);
+    project.before("GET actions/jobs", |world| drop(world.remote().push(BRANCH, "data", "theirs\0")));
+    project.deliver().delivery("blocked").says("pushed meanwhile, in data");
+    assert_eq!(project.remote.file(&format!("{BRANCH}:data")).unwrap(), "theirs\0");
+}

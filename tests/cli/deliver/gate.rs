@@ -95,7 +95,28 @@ fn so_is_a_change_to_a_prompt_that_lives_elsewhere() {
     let harness = project.repo.read(".orbi/harnesses/h.yml");
     let harness = harness.replace(r#""review":{"#, r#""review":{"prompt":"../../review.md","#);
     project.remote.push("main", ".orbi/harnesses/h.yml", &harness);
-    project.deliver().delivery("ready").says("a file that .orbi/ names");
+    project.deliver().delivery("ready").says("a change to `review.md`");
+}
+
+#[test]
+fn so_is_a_change_to_a_script_that_the_reviewer_or_a_check_starts() {
+    let edits = format!("{FIX}; echo : | tee -a agents/review.sh agents/verdict.sh tests/run.sh");
+    let project = Project::with(&edits, "bash agents/review.sh code.sh");
+    project.remote.push("main", "agents/review.sh", ". agents/verdict.sh\n");
+    project.remote.push("main", "agents/verdict.sh", &format!("{APPROVE}\n"));
+    let output = project.deliver().delivery("ready").never_says("code.sh");
+    output.says("`agents/review.sh`").says("`agents/verdict.sh`").says("`tests/run.sh`");
+    assert_eq!(project.merge_calls(), 0);
+}
+
+#[test]
+fn what_an_agent_writes_in_the_configuration_is_named_and_the_rest_is_left_to_a_person() {
+    let write = "mkdir -p .orbi/tasks; echo x > .orbi/tasks/note.txt";
+    let project = Project::with(&format!("{FIX}; {write}"), APPROVE).opened();
+    project.deliver().delivery("ready").says(".orbi/tasks/note.txt");
+    assert!(project.github.world().issue(PULL).body.contains(".orbi/tasks/note.txt"));
+    let only = Project::with(write, APPROVE).deliver().delivery("blocked");
+    only.says(".orbi/tasks/note.txt").never_says("The agent changed nothing");
 }
 
 #[test]

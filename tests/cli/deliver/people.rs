@@ -95,3 +95,36 @@ fn an_agent_that_changes_nothing_opens_nothing() {
     project.deliver().delivery("blocked").says("changed nothing");
     assert_eq!((project.remote.tip(BRANCH), project.github.world().issues.len()), (None, 1));
 }
+
+#[test]
+fn only_a_maintainers_ai_ready_brings_back_a_stopped_delivery() {
+    let project = Project::new();
+    // Before the label is taken off, and after.
+    project.github.world().label(ISSUE, "triager", "ai-in-progress");
+    project.github.world().unlabel(ISSUE, MAINTAINER, "ai-ready");
+    project.deliver().delivery("dropped");
+    project.github.world().label(ISSUE, "triager", "ai-in-progress");
+    project.deliver().delivery("dropped");
+    assert_eq!((project.labels().as_str(), project.session_counts()), ("", [0, 0]));
+
+    ask_again(&project);
+    let project = project.opened();
+    project.github.world().unlabel(ISSUE, MAINTAINER, "ai-pr-opened");
+    project.deliver().delivery("dropped");
+    assert!(project.comment().contains("was stopped"), "{}", project.comment());
+    project.github.world().label(ISSUE, "triager", "ai-pr-opened");
+    project.deliver().delivery("dropped");
+    assert_eq!(project.merge_calls(), 0);
+    ask_again(&project);
+    project.deliver().delivery("merged");
+}
+
+#[test]
+fn a_verdict_holds_for_one_text_of_the_issue_even_if_it_is_rewritten_at_the_last_moment() {
+    let project = Project::new().opened();
+    project.before("GET commits", |world| world.edit(ISSUE, MAINTAINER, "Another wish."));
+    project.deliver().delivery("merged");
+    for role in ["implement", "review"] {
+        assert!(project.sessions(role)[1].contains("Another wish."));
+    }
+}

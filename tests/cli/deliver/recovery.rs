@@ -120,3 +120,20 @@ fn a_refusal_to_open_the_pull_request_is_shown_and_a_rate_limit_is_waited_out() 
     project.deliver().delivery("merged");
     assert_eq!((project.github.world().issues.len(), project.session_counts()), (2, [1, 1]));
 }
+
+#[test]
+fn an_unexpected_reply_names_its_request() {
+    let project = Project::new();
+    for (line, name) in [("graphql", "userContentEdits"), ("issues/1/events", "issues/1/events")] {
+        let reply = Reply::new(200, serde_json::json!({"data": {"repository": {}}}));
+        project.github.before_each(move |it, _| it.line().ends_with(line).then(|| Fault::Instead(reply.clone())));
+        project.deliver().delivery("error").says("cannot read GitHub's reply to").says(name);
+    }
+}
+
+#[test]
+fn a_crashed_agent_shows_its_last_words_and_no_other_job_is_blamed() {
+    let project = Project::with("echo 'cause: boom' >&2; exit 7", APPROVE);
+    let output = project.command(&project.runner()).args(&["-v"]).run().delivery("blocked");
+    output.says("cause: boom").never_says("another job");
+}
