@@ -61,7 +61,7 @@ impl Notice {
 }
 
 pub fn left_out<'a>(paths: impl IntoIterator<Item = &'a String>) -> String {
-    let names = some_of(paths.into_iter().map(String::as_str).collect::<Vec<_>>());
+    let names = some_of(paths.into_iter().map(String::as_str));
     format!("The agent wrote {names}, which the branch lacks: agents cannot change `.orbi/`.")
 }
 

@@ -18,7 +18,7 @@ use crate::harness::record::{Kind, Outcome, Record, Stop, Verdict};
 use crate::harness::results::Stored;
 use crate::harness::{Crew, Job, Journal, Work};
 use crate::process::blocking;
-use crate::report::guard_markdown;
+use crate::report::{guard_markdown, shorten};
 use crate::study::{Archive, Transcripts, publish};
 
 const REWRITTEN: &str = "The issue was rewritten after this work was done. Make the work fit it as it reads now.";
@@ -193,7 +193,15 @@ impl Delivery<'_> {
             (_, Stop::Done | Stop::Provider | Stop::Runner) => None,
             (_, Stop::Ask) => stopped("The reviewer asks for a person.".into(), "Answer in a comment."),
             (_, Stop::Rounds) => stopped("Findings are left after the last round.".into(), "Add advice in a comment."),
-            (_, Stop::Budget | Stop::Agent) => stopped(format!("The loop stopped: {reason}."), "See the job's log."),
+            (_, Stop::Budget | Stop::Agent) => {
+                let (cause, last_words) = reason.split_once('\n').unwrap_or((&reason, ""));
+                let notice =
+                    Notice::blocked(format!("The loop stopped: {cause}."), "Remove that cause.", &work.findings);
+                Some(Notice {
+                    detail: format!("{}\n{}", shorten(last_words, 2000), notice.detail).trim().into(),
+                    ..notice
+                })
+            }
         };
         let is_done = work.stop == Stop::Done && blocked.is_none();
         {

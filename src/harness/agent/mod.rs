@@ -119,6 +119,9 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
             let reason = format!("the command of `{}` {exit}: {}", session.role, redact(complaint));
             Ending::NotStarted(reason.trim_end_matches([':', ' ']).to_owned())
         }
+        Ending::AgentFailed(reason) if driver.is_none() && !complaint.is_empty() => {
+            Ending::AgentFailed(format!("{reason}\n{}", redact(complaint)))
+        }
         ending => ending,
     };
     if let (Ending::AgentFailed(reason), Some(_), 0) = (&ending, driver, tally.sent) {

@@ -134,6 +134,6 @@ fn an_unexpected_reply_names_its_request() {
 #[test]
 fn a_crashed_agent_shows_its_last_words_and_no_other_job_is_blamed() {
     let project = Project::with("echo 'cause: boom' >&2; exit 7", APPROVE);
-    let output = project.command(&project.runner()).args(&["-v"]).run().delivery("blocked");
+    let output = project.deliver().delivery("blocked");
     output.says("cause: boom").never_says("another job");
 }
