@@ -70,7 +70,9 @@ def floor_of(bench: Bench, repo: Path, trials: list[Trial]) -> tuple[float, floa
         def check(trial: Trial) -> float:
             trial.lay_out(work := idle.get())
             runs = [trial.shell(work, check["run"]) for check in trial.settings["grader"]["checks"]]
-            require(f"the outcome of {trial.revision}", all(passed for _, passed in runs), trial.revision == trial.good)
+            # An exit code cannot show that only ignored tests failed.
+            if not trial.settings["grader"].get("ignore"):
+                require(f"the outcome of {trial.revision}", all(ok for _, ok in runs), trial.revision == trial.good)
             idle.put(work)
             return sum(seconds for seconds, _ in runs)
 

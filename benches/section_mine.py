@@ -109,7 +109,7 @@ def long_history(bench: Bench, folder: Path, length: int) -> list[str]:
     """No commit is a fix, so every one is read and no test runs."""
     edits = ((f"Fix the sum {n}", module(n % 100, f"return {n}")) for n in range(1, length))
     repo = build(folder / f"long-{length}", [("Start the project", START), *edits])
-    run = measured(bench.orbi, "-C", repo, "mine", "--no-cache", "--format", "json", "-j", str(bench.jobs))
+    run = measured(bench.orbi, "-C", repo, "mine", "--no-cache", "--format", "json", "-j", str(bench.jobs), exits=1)
     require("the number of dropped commits", len(json.loads(run.stdout)["dropped"]), length)
     return [f"{length:,}", f"{run.seconds:.1f} s", f"{run.megabytes:.0f} MB"]
 

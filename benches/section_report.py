@@ -17,13 +17,13 @@ TASKS, HARNESSES, REPEATS = 500, 4, 5
 
 def write_records(folder: Path) -> int:
     """Gives how many of them pass."""
-    sample = json.loads(next((ROOT / "testdata/records").glob("*.json")).read_text())
+    sample = json.loads(min((ROOT / "testdata/records").glob("*.json")).read_text())
     dice, passes = random.Random(0), 0
     for task, harness, repeat in itertools.product(range(TASKS), range(HARNESSES), range(1, REPEATS + 1)):
         name, passed = f"task-{task}.h{harness}.{repeat}", dice.random() < 0.4 + 0.1 * harness
         passes += passed
         record = sample | {"id": name, "task": f"task-{task}", "harness": f"h{harness}", "repeat": repeat}
-        record |= {"outcome": "pass", "failed": []} if passed else {}
+        record |= {"outcome": "pass", "failed": []} if passed else {"outcome": "fail", "failed": ["test_sum"]}
         record |= {"digests": sample["digests"] | {"harness": f"{harness:064}"}, "transcripts": []}
         record |= {"cost": dice.uniform(0.1, 0.3) * (1 + harness)}
         (folder / f"{name}.files").mkdir(parents=True)

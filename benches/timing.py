@@ -52,9 +52,10 @@ class Measured:
     stdout: str
 
 
-def measured(*command: str | Path) -> Measured:
+def measured(*command: str | Path, exits: int = 0) -> Measured:
     """A child's peak memory starts from its parent's, so a small new process starts the command."""
-    stdout, _, figures = timed(sys.executable, "-S", ROOT / "benches/peak.py", *command)[1].rpartition("\0")
+    _, output = timed(sys.executable, "-S", ROOT / "benches/peak.py", *command, exits=exits)
+    stdout, _, figures = output.rpartition("\0")
     seconds, megabytes = map(float, figures.split())
     return Measured(seconds, megabytes, stdout)
 

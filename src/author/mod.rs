@@ -2,7 +2,7 @@
 
 mod add;
 mod candidate;
-mod deliver_workflow;
+pub mod deliver_workflow;
 mod duplicates;
 mod era;
 mod history;

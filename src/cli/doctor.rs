@@ -10,6 +10,7 @@ use serde_json::json;
 use super::console::Console;
 use super::options::RunOptions;
 use super::project::OpenProject;
+use crate::author::deliver_workflow;
 use crate::deliver::Requirement;
 use crate::github::Repository;
 use crate::grade::Conclusion;
@@ -25,7 +26,7 @@ const SWITCHES: &[(&str, &str, &str)] = &[
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Check too that GITHUB_TOKEN and this repository allow `deliver` [default: GITHUB_REPOSITORY, if both are set]
+    /// Check too that GITHUB_TOKEN and this repository allow `deliver` [default: GITHUB_REPOSITORY, if the project delivers]
     #[arg(long, value_name = "OWNER/NAME")]
     repo: Option<Repository>,
     #[command(flatten)]
@@ -36,7 +37,12 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let git = output_of(Command::new("git").arg("--version"), b"")?;
         let git = String::from_utf8_lossy(&git).trim().trim_start_matches("git version ").to_owned();
-        let lab = Rc::new(self.run.quiet_lab(OpenProject::here(&self.run.cache)?.sources, console).await?);
+        let OpenProject { sources, loaded } = OpenProject::here(&self.run.cache)?;
+        // A workflow that only checks has a token too, which need not be able to write.
+        let delivers = self.repo.is_some()
+            || loaded.project.deliver.is_in_use()
+            || sources.root.join(deliver_workflow::PATH).exists();
+        let lab = Rc::new(self.run.quiet_lab(sources, console).await?);
         lab.sandbox.probe().await.context("no trial can run on this machine")?;
 
         let (isolation, cache) = (lab.sandbox.isolation, lab.sources.cache.root());
@@ -52,7 +58,7 @@ impl Args {
             text += &format!("  Layers are unavailable: {cause}\n  {remedy}\n");
         }
         text += &format!("jobs: {}\ngit: {git}\ncache: {}\n", lab.jobs, cache.display());
-        let deliver = super::deliver::requirements(self.repo, lab.clone()).await?;
+        let deliver = if delivers { super::deliver::requirements(self.repo, lab.clone()).await? } else { None };
         text.extend(deliver.iter().flatten().map(Requirement::line));
         let data = json!({
             "deliver": deliver,

@@ -19,6 +19,13 @@ pub struct DeliverSettings {
     pub pause: Vec<String>,
 }
 
+impl DeliverSettings {
+    /// Whether the configuration shows that the project delivers.
+    pub fn is_in_use(&self) -> bool {
+        self.merge || self.require_evidence || self.named_at.is_some()
+    }
+}
+
 impl Default for DeliverSettings {
     fn default() -> Self {
         let loops = const { NonZeroU32::new(5).unwrap() };

@@ -40,6 +40,8 @@ impl Delivery<'_> {
             Err(Unplanned::Mistakes(mistakes)) => Document::Mistakes(mistakes),
             Ok(checked) => {
                 let own_tests = checked.tasks.iter().filter(|task| task.kind == Kind::Change && task.calibrated);
+                // Tests that did not run on the base were not seen to fail there.
+                let own_tests = own_tests.filter(|task| !task.fails_before_tests());
                 result.fail_to_pass = own_tests.flat_map(|task| task.fail_to_pass.clone()).collect();
                 Document::Calibration(report::Gate {
                     tasks: checked.tasks,

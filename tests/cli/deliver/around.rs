@@ -41,6 +41,8 @@ fn doctor_checks_the_token_and_the_settings_and_writes_nothing() {
     assert_eq!(runner.orbi(&["doctor", "--format", "json"]).on(&project.github).run().exits(1).json()["ok"], false);
     runner.orbi(&["doctor"]).run().exits(0).never_says("deliver");
     runner.orbi(&["doctor", "--repo", "a/b"]).run().exits(2).says("GITHUB_TOKEN is not set");
+    runner.config("");
+    doctor().exits(0).never_says("PROBLEM");
 }
 
 fn check(repo: &Repo) -> Output {
