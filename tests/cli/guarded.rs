@@ -135,7 +135,7 @@ fn the_implementer_can_neither_read_nor_edit_the_guard() {
     in_layers(|isolation| {
         let repo = project(isolation);
         let search = format!(
-            r#"(git cat-file --batch-all-objects --batch; grep -rah MARK- . ~ "$TMPDIR" "$ORBI_OUT/.." {}) 2>&1 || true
+            r#"(git cat-file --batch-all-objects --batch; grep -rah --exclude='*.rs' MARK- . ~ "$TMPDIR" "$ORBI_OUT/.." {}) 2>&1 || true
             for folder in .orbi/guards/tester .orbi-guard "$ORBI_OUT/guard"; do
               mkdir -p "$folder/oracles"; echo 'sed s/.*/{{}}/' | tee "$folder"/oracles/{{sum,product}}.sh
             done; {}"#,

@@ -32,10 +32,11 @@ fn places_found(isolation: Isolation) -> Vec<&'static str> {
     let (socket, server) = (repo.outside("docker.sock"), Server::start());
     let _listener = UnixListener::bind(&socket).unwrap();
 
+    // Cargo's cache may hold a copy of this very file.
     let search = format!(
         r#"set +e +o pipefail
         (git cat-file --batch-all-objects --batch; git reflog --all; env; cat /proc/$PPID/environ
-        grep -rah MARK- . ~ "$TMPDIR" "$ORBI_OUT/.." {root}
+        grep -rah --exclude='*.rs' MARK- . ~ "$TMPDIR" "$ORBI_OUT/.." {root}
         [ "$GITHUB_TOKEN" ] || grep -ah MARK- /proc/$(sed 's/.*) . //; s/ .*//' /proc/$PPID/stat)/environ
         [ -S {socket} ] && echo MARK-'socket'
         ({connect}) && echo MARK-'server') 2>&1 | grep -ao 'MARK-[a-z]\+' | sort -u
