@@ -157,7 +157,8 @@ impl Results {
 pub fn parse_record(json: &[u8], path: &Path) -> Result<Option<Record>> {
     #[derive(Deserialize)]
     struct Header {
-        version: u32,
+        #[serde(default)]
+        version: serde_json::Value,
         #[serde(rename = "digests")]
         _digests: serde::de::IgnoredAny,
     }
@@ -167,7 +168,7 @@ pub fn parse_record(json: &[u8], path: &Path) -> Result<Option<Record>> {
     };
     match serde_json::from_slice::<Header>(json) {
         Err(other) if other.is_data() => Ok(None),
-        Ok(Header { version, .. }) if version != RECORD_VERSION => bail!(Unusable::new(
+        Ok(Header { version, .. }) if version.is_u64() && version != RECORD_VERSION => bail!(Unusable::new(
             format!(
                 "{} is a record of version {version}, and this orbi reads version {RECORD_VERSION}",
                 path.display()
@@ -243,6 +244,7 @@ mod tests {
         let error = |json: &str| parse_record(json.as_bytes(), Path::new("a.json")).unwrap_err().to_string();
         assert!(error(r#"{"version": 1, "id": "a"#).starts_with("a.json is not a whole record"));
         assert!(error(r#"{"version": 1, "digests": {}}"#).starts_with("a.json is not a whole record"));
+        assert!(error(r#"{"version": "1", "digests": {}}"#).starts_with("a.json is not a whole record"));
         assert!(error(r#"{"version": 2, "digests": {}}"#).starts_with("a.json is a record of version 2"));
         assert!(Results::at("results").file(&Record::new(Kind::Run, "a", "plain", 1), "../../secret").is_err());
     }
