@@ -15,6 +15,8 @@ use super::variables;
 /// A program this large is known by its size and its two ends, which hold the linker's build id.
 const LARGE: u64 = 64 * 1024;
 const END: u64 = 4096;
+/// A fresh runner has read none of its programs yet, so the wait is for its disk.
+const READERS: usize = 8;
 
 /// Version managers put the same shim on PATH whichever version it leads to: the variable that
 /// names their folder, its default in HOME, the file that selects a version, and where versions are.
@@ -88,13 +90,21 @@ fn contents_digest(files: &[PathBuf], memo: &Path) -> String {
         return digest.to_owned();
     }
 
-    let mut contents = Sha256::new();
-    for (path, file) in &files {
-        contents.update(path.file_name().unwrap_or_default().as_encoded_bytes());
-        contents.update(file.size().to_le_bytes());
-        contents.update(sample(path, file.size()).unwrap_or_default());
-    }
-    let contents = hex::encode(contents.finalize());
+    let of_share = |share: &[(&PathBuf, fs::Metadata)]| {
+        let mut contents = Sha256::new();
+        for (path, file) in share {
+            contents.update(path.file_name().unwrap_or_default().as_encoded_bytes());
+            contents.update(file.size().to_le_bytes());
+            contents.update(sample(path, file.size()).unwrap_or_default());
+        }
+        contents.finalize()
+    };
+    let shares = std::thread::scope(|scope| {
+        let shares = files.chunks(files.len() / READERS + 1);
+        let readers: Vec<_> = shares.map(|share| scope.spawn(|| of_share(share))).collect();
+        readers.into_iter().flat_map(|reader| reader.join().expect("no reader panics")).collect::<Vec<_>>()
+    });
+    let contents = hex::encode(Sha256::digest(shares));
     if let Err(error) = fs::write(memo, untouched + &contents) {
         tracing::debug!("cannot write {}: {error}", memo.display());
     }
