@@ -27,12 +27,11 @@ fn globs(patterns: &[&str]) -> PathGlobs {
 
 /// Those of the usual places for tests that `tree` has files in.
 pub fn conventional_tests(store: &Store, tree: Tree) -> Result<PathGlobs> {
-    let mut files: Vec<_> = store.files(tree)?.into_keys().filter(|path| !is_orbi(path)).collect();
-    files.retain(|path| CONVENTIONAL.matches(as_path(path)));
+    let mut files = store.files_where(tree, |path| !is_orbi(path) && CONVENTIONAL.matches(as_path(path)))?;
     let mut used = Vec::new();
     for &pattern in CONVENTIONS {
         let (glob, unmatched) = (globs(&[pattern]), files.len());
-        files.retain(|path| !glob.matches(as_path(path)));
+        files.retain(|path, _| !glob.matches(as_path(path)));
         used.extend((files.len() < unmatched).then_some(pattern));
     }
     Ok(globs(&used))

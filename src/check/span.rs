@@ -41,17 +41,9 @@ impl Base {
                 _ => {
                     let fork = fork_point(store, base, head)?;
                     // As under `pull_request_target`. The change would look empty, and pass.
-                    let has_proposal = || {
-                        anyhow::Ok(
-                            store
-                                .merge_base(store.resolve(proposed)?.commit, head)?
-                                .is_some_and(|it| it.to_string() == *proposed),
-                        )
-                    };
-                    ensure!(
-                        head.to_string() == *proposed || has_proposal()?,
-                        "the checkout does not have the pull request's commits"
-                    );
+                    let proposal = store.resolve(proposed)?.commit;
+                    let has_proposal = store.merge_base(proposal, head)? == Some(proposal);
+                    ensure!(has_proposal, "the checkout does not have the pull request's commits");
                     Ok(fork)
                 }
             },
@@ -60,8 +52,5 @@ impl Base {
 }
 
 fn fork_point(store: &Store, name: &str, head: Commit) -> Result<Version> {
-    let fork = store.merge_base(store.resolve(name)?.commit, head)?;
-    store.resolve(
-        &fork.with_context(|| format!("no commit was found that both `{name}` and HEAD come from"))?.to_string(),
-    )
+    store.fork_point(store.resolve(name)?.commit, head).with_context(|| format!("cannot tell where HEAD left `{name}`"))
 }

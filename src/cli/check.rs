@@ -11,7 +11,7 @@ use super::project::find_root;
 use crate::Unusable;
 use crate::check::{self, Base, Checked, Request, Span};
 use crate::config::Disk;
-use crate::git::Store;
+use crate::git::{Checkout, Store};
 use crate::github::{ACCEPT_WEAKER, Acceptance, Client, Event, Proposal};
 use crate::grade::{Sources, Trust, Unplanned};
 use crate::process::blocking;
@@ -78,7 +78,7 @@ impl Args {
     /// `None` where there is no commit to compare with, and none was asked for.
     async fn span(&self, store: Result<Store>, event: Option<&Event>) -> Result<Option<Span>> {
         let base = self.base.clone().map(Base::ForkedFrom).or(event.map(Event::base));
-        if base.is_none() && !store.as_ref().is_ok_and(Store::has_head) {
+        if base.is_none() && !store.as_ref().is_ok_and(|store| store.checkout().and_then(Checkout::head).is_some()) {
             return store.err().filter(|error| !error.is::<Unusable>()).map_or(Ok(None), Err);
         }
         let (store, in_workflow) = (store?, event.is_some());

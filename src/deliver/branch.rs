@@ -37,7 +37,7 @@ impl Branch {
             let (parents, start, conflicts, unmarked) = (vec![base], on_base, Vec::new(), Vec::new());
             return Ok(Self { store, name, tip, parents, on_remote: start, own: start, start, conflicts, unmarked });
         };
-        let (ancestor, own) = (store.common_ancestor(head, base)?, store.tree_of(head)?);
+        let (ancestor, own) = (store.fork_point(head, base)?.commit, store.tree_of(head)?);
         let merged = store.merge(store.tree_of(ancestor)?, own, on_base)?;
         let parents = if ancestor == base { vec![head] } else { vec![head, base] };
         let unmarked = store.unmarked(own, &merged)?;
@@ -85,7 +85,7 @@ pub fn rebased_on(store: &Store, passed: &Passed, head: Commit, base: Commit) ->
     let tree = |name: &str| store.resolve(name).and_then(|Version { commit, .. }| store.tree_of(commit));
     // After a forced push, the remote may no longer have them.
     let (Ok(old_base), Ok(old_head)) = (tree(&passed.base), tree(&passed.head)) else { return Ok(None) };
-    let new_base = store.common_ancestor(head, base)?;
+    let new_base = store.fork_point(head, base)?.commit;
     let merged = store.merge(old_base, old_head, store.tree_of(new_base)?)?;
     Ok((merged.conflicts.is_empty() && merged.tree == store.tree_of(head)?).then_some(new_base))
 }

@@ -101,7 +101,7 @@ impl Delivery<'_> {
         let merged = self.progress.borrow().merged_head.clone();
         let (branch, start, base) = blocking(move || {
             let branch = Branch::open(&store, name, head, base, merged.as_deref())?;
-            let start = store.expanded(branch.start)?;
+            let start = store.with_submodules(branch.start)?;
             Ok((branch, start, store.resolve(&base.to_string())?))
         })
         .await?;

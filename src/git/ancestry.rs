@@ -1,6 +1,6 @@
 //! Where a change starts: parents, merge bases and the default branch, in shallow checkouts too.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::cli::Git;
 use super::{Commit, Store, Version};
@@ -41,17 +41,29 @@ impl Store {
             answer.ok()?.parse().ok().map(Commit)
         };
         let found = self.checkout().and_then(|checkout| ask(checkout.git()));
-        let (None, Some(remote)) = (found, self.remotes().first()) else { return Ok(found) };
+        // The history that a shallow clone lacks can hold a later ancestor than the one that it shows.
+        let is_sure = found.is_some() && self.checkout().is_some_and(|checkout| !checkout.is_shallow());
+        let Some(remote) = self.remotes().first().filter(|_| !is_sure) else { return Ok(found) };
+        if let Err(error) = remote.update_history(self) {
+            return found.ok_or(error).map(Some);
+        }
 
         // Commits that were never pushed come from the checkout, and their ancestors from the remote.
         let history = || self.history().env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.path("made.git/objects"));
-        remote.update_history(self)?;
         Ok(ask(history()).or_else(|| {
             for commit in [one, other] {
                 self.history_of(remote, commit.0).inspect_err(|error| tracing::debug!("{error:#}")).ok();
             }
-            ask(history())
+            ask(history()).or(found)
         }))
+    }
+
+    /// The merge base with its files, or an error where there is none.
+    pub fn fork_point(&self, one: Commit, other: Commit) -> Result<Version> {
+        let fork = self.merge_base(one, other)?;
+        self.resolve(
+            &fork.with_context(|| format!("no commit was found that both {one} and {other} come from"))?.to_string(),
+        )
     }
 
     /// A name for the tip of the default branch. Unlike [`Self::default_branch`] it never guesses, as a branch that is
@@ -68,11 +80,6 @@ impl Store {
         }
         let branches = checkout.git().args(["for-each-ref", "--format=%(refname)", "refs/heads"]).text()?;
         Ok((branches.lines().count() == 1).then_some(branches))
-    }
-
-    /// Whether anything was ever committed on the branch that is checked out.
-    pub fn has_head(&self) -> bool {
-        self.checkout().is_some_and(|checkout| checkout.find("HEAD").is_some())
     }
 
     /// Makes a task that names `HEAD` judge `version`, whatever is checked out.

@@ -61,7 +61,7 @@ impl Checkout {
 
     /// `None` before the first commit.
     pub fn head(&self) -> Option<Commit> {
-        self.0.repo.to_thread_local().head_id().ok().map(|id| Commit(id.detach()))
+        self.find("HEAD")
     }
 
     /// Whether git tracks `path`, or a file in it.

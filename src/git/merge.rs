@@ -1,9 +1,9 @@
-//! Merging trees, where the history is only on the remote.
+//! Merging trees, and the conflicts that are left.
 
 use anyhow::{Context, Result, bail};
 use gix::bstr::ByteSlice;
 
-use super::{Commit, Kind, Store, Tree, folders_above};
+use super::{Kind, Store, Tree, folders_above};
 
 pub struct Merged {
     /// A file whose lines conflict holds git's markers.
@@ -13,14 +13,6 @@ pub struct Merged {
 }
 
 impl Store {
-    /// The latest commit that two commits of the remote descend from, fetched.
-    pub fn common_ancestor(&self, a: Commit, b: Commit) -> Result<Commit> {
-        let remote = self.first_remote()?;
-        [a, b].iter().try_for_each(|commit| self.history_of(remote, commit.0))?;
-        let found = self.history().args(["merge-base", &a.to_string(), &b.to_string()]).text();
-        Ok(self.resolve(&found.with_context(|| format!("{a} and {b} have no history in common"))?)?.commit)
-    }
-
     pub fn merge(&self, ancestor: Tree, ours: Tree, theirs: Tree) -> Result<Merged> {
         if theirs == ancestor || ours == ancestor {
             return Ok(Merged { tree: if theirs == ancestor { ours } else { theirs }, conflicts: Vec::new() });
@@ -76,10 +68,5 @@ impl Store {
             }
         }
         self.edit(committed, &changes.into_iter().map(|change| (change.path, change.after)).collect::<Vec<_>>())
-    }
-
-    /// `tree` as a workspace shows it, with the contents of submodules in place.
-    pub fn expanded(&self, tree: Tree) -> Result<Tree> {
-        self.with_submodules(tree)
     }
 }

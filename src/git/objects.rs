@@ -127,9 +127,13 @@ impl Store {
 
     /// Everything but folders, by path.
     pub fn files(&self, tree: Tree) -> Result<BTreeMap<BString, Entry>> {
+        self.files_where(tree, |_| true)
+    }
+
+    pub fn files_where(&self, tree: Tree, is_wanted: impl Fn(&[u8]) -> bool) -> Result<BTreeMap<BString, Entry>> {
         let mut files = Vec::new();
         self.find_file(tree, |path, entry| {
-            files.push((path.to_owned(), entry));
+            files.extend(is_wanted(path).then(|| (path.to_owned(), entry)));
             false
         })?;
         Ok(files.into_iter().collect())

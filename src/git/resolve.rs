@@ -29,11 +29,15 @@ impl Store {
         Ok(*versions.entry(name.to_owned()).or_insert(Version { commit, tree }))
     }
 
-    /// Fetches in one request those of `names` that are missing. What it cannot get, [`Self::resolve`] reports.
+    /// Fetches in one request those of `names` that are missing, and looks up the tags of the others in one go.
+    /// What it cannot get, [`Self::resolve`] reports.
     pub fn prefetch(&self, mut names: Vec<String>) {
         names.sort();
         names.dedup();
-        let missing: Vec<_> = names.into_iter().filter(|name| self.find_here(name).is_none()).collect();
+        let mut here = Vec::new();
+        let mut missing = names;
+        missing.retain(|name| self.find_here(name).inspect(|&commit| here.push(commit)).is_none());
+        self.local_tags(&here);
         let Some(remote) = (missing.len() > 1).then(|| self.remotes().first()).flatten() else { return };
         let ids = missing.iter().filter_map(|name| self.advertised(remote, name).ok().flatten());
         let ids: Vec<_> = ids.filter(|&id| !self.has_commit(id)).collect();

@@ -32,14 +32,7 @@ impl Store {
                 }
                 files
             }
-            None => {
-                let mut files = Vec::new();
-                self.find_file(tree, |path, entry| {
-                    files.extend(is_wanted(path).then(|| (path.to_owned(), entry)));
-                    false
-                })?;
-                files.into_iter().collect()
-            }
+            None => self.files_where(tree, is_wanted)?,
         };
         Ok(look(&selections.entry(key).or_insert((tree, files)).1))
     }

@@ -18,7 +18,8 @@ struct Parent<'a> {
 }
 
 impl Store {
-    pub(super) fn with_submodules(&self, tree: Tree) -> Result<Tree> {
+    /// `tree` as a workspace shows it, with the contents of submodules in place.
+    pub fn with_submodules(&self, tree: Tree) -> Result<Tree> {
         if self.entry(tree, ".gitmodules")?.is_none() {
             return Ok(tree);
         }

@@ -1,7 +1,6 @@
 //! The tag that `git describe --tags` would start from, which version plugins build on.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::Write;
 
@@ -10,11 +9,14 @@ use sha2::{Digest, Sha256};
 use super::cli::Git;
 use super::{Checkout, Commit, Store};
 
+/// Well within the limit on the length of a command.
+const COMMITS_IN_A_CALL: usize = 1000;
+
 /// What the checkout's tags say of commits. Answers are kept in a file for as long as no tag changes.
 pub(super) struct LocalTags {
     /// `None` when the checkout has no tags.
     memo: Option<fs::File>,
-    known: HashMap<String, String>,
+    known: HashMap<Commit, Option<String>>,
 }
 
 impl LocalTags {
@@ -27,7 +29,9 @@ impl LocalTags {
         let path = store.path(&format!("tags-{}", hex::encode(Sha256::digest([tags, depth].concat()))));
         let text = fs::read_to_string(&path).unwrap_or_default();
         let answers = text.lines().filter_map(|line| line.strip_suffix(':')?.split_once(' '));
-        let known = answers.map(|(commit, tag)| (commit.to_owned(), tag.to_owned())).collect();
+        let known = answers
+            .filter_map(|(id, tag)| Some((Commit(id.parse().ok()?), (!tag.is_empty()).then(|| tag.to_owned()))))
+            .collect();
         Self { memo: fs::File::options().create(true).append(true).open(path).ok(), known }
     }
 }
@@ -35,18 +39,27 @@ impl LocalTags {
 impl Store {
     /// The nearest tag that the checkout has. It asks no remote, so it is quick enough for a cache key.
     pub fn local_tag(&self, commit: Commit) -> Option<String> {
-        let checkout = self.checkout()?;
+        self.local_tags(&[commit]).pop().flatten()
+    }
+
+    /// [`Self::local_tag`] of each commit, from one run of git.
+    pub(super) fn local_tags(&self, commits: &[Commit]) -> Vec<Option<String>> {
+        let Some(checkout) = self.checkout() else { return vec![None; commits.len()] };
         let mut tags = self.0.local_tags.lock().expect("no holder panics");
         let LocalTags { memo, known } = tags.get_or_insert_with(|| LocalTags::read(self, checkout));
-        let memo = memo.as_mut()?;
-        if let Entry::Vacant(unknown) = known.entry(commit.to_string()) {
-            checkout.find(&commit.to_string())?;
-            let tag = describe(checkout.git(), commit).unwrap_or_default();
-            // No tag has a colon in its name, so one marks a line that was written whole.
-            let _only_slower = memo.write_all(format!("\n{commit} {tag}:").as_bytes());
-            unknown.insert(tag);
+        if let Some(memo) = memo {
+            let mut unknown = commits.to_vec();
+            unknown.retain(|commit| !known.contains_key(commit) && checkout.find(&commit.to_string()).is_some());
+            for commits in unknown.chunks(COMMITS_IN_A_CALL) {
+                for (&commit, tag) in commits.iter().zip(describe(checkout.git(), commits)) {
+                    // No tag has a colon in its name, so one marks a line that was written whole.
+                    let _only_slower =
+                        memo.write_all(format!("\n{commit} {}:", tag.as_deref().unwrap_or("")).as_bytes());
+                    known.insert(commit, tag);
+                }
+            }
         }
-        known.get(&commit.to_string()).filter(|tag| !tag.is_empty()).cloned()
+        commits.iter().map(|commit| known.get(commit).cloned().flatten()).collect()
     }
 
     /// Asks the remote where the checkout lacks the commit or its history.
@@ -72,10 +85,14 @@ impl Store {
         if remote.refs(self).is_ok_and(|refs| refs.keys().any(|name| name.starts_with("refs/tags/"))) {
             self.history_of(remote, commit.0).inspect_err(|error| tracing::debug!("{error:#}")).ok();
         }
-        describe(self.history(), commit)
+        describe(self.history(), &[commit]).pop().flatten()
     }
 }
 
-fn describe(git: Git, commit: Commit) -> Option<String> {
-    git.args(["describe", "--tags", "--abbrev=0", &commit.to_string()]).text().ok()
+/// Empty when git fails.
+fn describe(git: Git, commits: &[Commit]) -> Vec<Option<String>> {
+    let ids: Vec<_> = commits.iter().map(Commit::to_string).collect();
+    // With `--always`, a commit that no tag leads to stands for itself, and does not end the call.
+    let names = git.args(["describe", "--tags", "--abbrev=0", "--always"]).args(&ids).text().unwrap_or_default();
+    names.lines().zip(&ids).map(|(name, id)| (name != id).then(|| name.to_owned())).collect()
 }

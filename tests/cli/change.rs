@@ -146,6 +146,24 @@ fn a_shallow_checkout_of_the_branch_finds_the_merge_base() {
 }
 
 #[test]
+fn a_shallow_checkout_that_shows_an_older_ancestor_finds_the_latest() {
+    let origin = project(Isolation::Copy, "");
+    fix(&origin).commit("fix").checkout("main").write("other", "").commit("fork");
+    origin.git(&["checkout", "--quiet", "-b", "side"]);
+    for step in ["one", "two", "three"] {
+        origin.write("README.md", step).commit(step);
+    }
+    origin.git(&["checkout", "--quiet", "-B", "main", "fork"]);
+    origin.write("other", "more").commit("later").git(&["checkout", "--quiet", "topic"]);
+    origin.git(&["merge", "--quiet", "--no-edit", "side"]);
+
+    let clone = origin.clone_with(&["--depth=3", "--no-single-branch", "--no-tags"]);
+    assert_eq!(clone.git(&["merge-base", "origin/main", "HEAD"]).trim(), origin.id("fork^"));
+    let run = clone.judge("check").args(&["--base", "origin/main"]).run();
+    shows_the_fix(run).says(&format!("Since `{}`", &origin.id("fork")[..12]));
+}
+
+#[test]
 fn a_checkout_of_the_base_branch_does_not_pass_for_the_pull_request() {
     let origin = diverged();
     let run = origin.shallow("main").check_on("pull_request_target", &origin.proposal()).run();

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::sample::{BROKEN, FIXED};
-use crate::support::{Isolation, Repo, in_both_modes};
+use crate::support::{Isolation, Repo, in_both_modes, strings};
 
 /// No setup, and one that all trees share: the two ways in which a tree's files reach a workspace.
 const SETUPS: [&str; 2] = ["", "setup: {run: touch made, inputs: [deps]}"];
@@ -101,6 +101,17 @@ fn absent_lfs_content_is_named_as_the_cause() {
         let run = repo.commit_both("check content '[ \"$(cat data.bin)\" = content ]'").calibrate();
         run.refused("error").says("data.bin").says("LFS");
     });
+}
+
+#[test]
+fn each_revision_has_its_own_nearest_tag_or_none() {
+    let repo = Repo::uncommitted_sample(Isolation::Copy);
+    let code = |rest| format!("fail \"at $(git describe --tags || echo nothing)\"; {rest}");
+    repo.commit_code("base", &code("fail new")).commit_code("v1", &code("fail new # half")).commit_code("good", FIXED);
+    repo.task("fix", &format!("base: {}\nbad: [v1]\ngood: good", repo.id("base"))).git(&["tag", "--delete", "base"]);
+    let run = repo.calibrate().calibrated();
+    assert_eq!(strings(&run.task()["revisions"][0]["failed"]), ["at nothing", "new"]);
+    assert_eq!(strings(&run.revision("v1")["failed"]), ["at v1", "new"]);
 }
 
 #[test]
