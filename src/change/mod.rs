@@ -2,17 +2,13 @@
 
 mod paths;
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 pub use paths::conventional_tests;
 
 use self::paths::{Sorted, Sorter};
 use crate::Unusable;
-use crate::config::{
-    Defaults, Expectation, FOLDER, Grader, KnownBad, Located, Location, Revision, Source, SourceFile, Task,
-};
+use crate::config::{Defaults, Expectation, FOLDER, Grader, KnownBad, Located, Location, Revision, Source, Task};
 use crate::git::{Entry, Store, Version};
 use crate::grade::{essence, is_housekeeping};
 
@@ -100,7 +96,7 @@ pub fn task(store: &Store, base: Version, head: Version, defaults: &Defaults) ->
     let advice = format!("Run `orbi init`, or write `grader.checks` in {FOLDER}/config.yml.");
     let no_checks = || Unusable::new("no command is known that runs this project's tests", advice);
     let grader = defaults.grader.clone().ok_or_else(no_checks)?;
-    let at = Location::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }));
+    let at = Location::nowhere();
     let hidden = Sorter::new(store, Some(&grader)).hidden(head.tree)?.map(|value| Located { value, at: at.clone() });
     Ok(Task {
         name: NAME.to_owned(),

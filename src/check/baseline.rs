@@ -75,9 +75,10 @@ impl Baseline {
             let _head = self.store.assume_head(self.version);
             lab.sources.plan(wanted, &mut Vec::new()).await
         };
+        // They come in order, without those that have a mistake.
+        let mut later_pairs = pairs.iter_mut();
         for tried in try_all(lab, planned, old.for_scoring()).await {
-            let pair =
-                pairs.iter_mut().find(|pair| pair.task.name == tried.result.name).expect("it was planned from one");
+            let pair = later_pairs.find(|pair| pair.task.name == tried.result.name).expect("it was planned from one");
             pair.standing = Standing::Tried(Box::new(tried));
         }
         Ok(pairs)

@@ -160,11 +160,11 @@ impl Sides<'_> {
 
     async fn compare(&self, guard: &Guard) -> GuardResult {
         let compared = guard::compare(self.lab, guard, &self.base, &self.head, self.seed()).await;
-        compared.unwrap_or_else(|error| self.outage(guard, &error))
+        compared.unwrap_or_else(|error| self.outage(guard, error))
     }
 
     async fn examine(&self, guard: &Guard, side: &Side) -> GuardResult {
-        guard::examine(self.lab, guard, side, self.seed()).await.unwrap_or_else(|error| self.outage(guard, &error))
+        guard::examine(self.lab, guard, side, self.seed()).await.unwrap_or_else(|error| self.outage(guard, error))
     }
 
     /// Of the base alone, so that neither a re-run nor another commit draws inputs that miss a regression.
@@ -172,15 +172,13 @@ impl Sides<'_> {
         Seed::of(self.base.version.tree)
     }
 
-    fn outage(&self, guard: &Guard, error: &anyhow::Error) -> GuardResult {
-        let message = format!("The guard could not be run: {error:#}");
-        let problem = Finding::new(Code::Error, message, "Mend that cause and run again.").at(&guard.at);
+    fn outage(&self, guard: &Guard, error: anyhow::Error) -> GuardResult {
         GuardResult {
             guard: guard.name.clone(),
             base: self.base.name.clone(),
             head: self.head.name.clone(),
             seed: self.seed().0,
-            problems: vec![Finding { is_outage: true, ..problem }],
+            problems: vec![Finding::of_outage("The guard could not be run", error).at(&guard.at)],
             ..GuardResult::default()
         }
     }

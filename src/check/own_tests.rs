@@ -27,11 +27,7 @@ pub(super) async fn judge(
     }
     let mut notes = Vec::new();
     let result = try_change(lab, span, defaults, settings, modes, &mut notes).await.unwrap_or_else(|error| {
-        let (cause, next) = match error.downcast::<Unusable>() {
-            Ok(Unusable { message, suggestion }) => (message, suggestion),
-            Err(error) => (format!("{error:#}"), "Mend that cause and run again.".to_owned()),
-        };
-        let problem = Finding::new(Code::Error, format!("The change's tests could not be tried: {cause}."), next);
+        let problem = Finding::of_error("The change's tests could not be tried", error);
         Some(TaskResult { problems: vec![problem], ..TaskResult::untried(NAME, None) })
     });
     let weigh = |mut result: TaskResult| {

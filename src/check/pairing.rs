@@ -1,5 +1,7 @@
 //! Which task of the head continues which task of the base, through renames. Pure.
 
+use std::collections::{HashMap, VecDeque};
+
 use super::definition;
 use crate::config::Task;
 use crate::grade::Key;
@@ -17,11 +19,19 @@ impl<'a> Traits<'a> {
             (definition::of_revision(&task.base.revision), task.good.iter().map(definition::of_revision));
         Self { name: &task.name, definition: definition::of_task(task), base, good: good.collect() }
     }
-
-    fn shares_good(&self, other: &Self) -> bool {
-        self.good.iter().any(|good| other.good.contains(good))
-    }
 }
+
+/// Each gives marks that a task shares with its successor, from the surest sign to the faintest.
+/// A wrong pair hides nothing: all that it lacks is reported.
+const SIGNS: [fn(&Traits) -> Vec<Key>; 7] = [
+    |task| vec![Key::of((task.name, task.definition))],
+    |task| vec![task.definition],
+    |task| vec![Key::of((task.name, task.base))],
+    |task| task.good.iter().map(|good| Key::of((task.base, good))).collect(),
+    |task| vec![Key::of(task.name)],
+    |task| vec![task.base],
+    |task| task.good.clone(),
+];
 
 /// The task of the head that one of the base became.
 #[derive(Clone, Copy, Debug)]
@@ -32,24 +42,21 @@ pub(super) struct Successor {
 
 /// For each task of the base. No task of the head continues two.
 pub(super) fn successors(base: &[Task], head: &[Task]) -> Vec<Option<Successor>> {
-    // From the surest sign to the faintest. A wrong pair hides nothing: all that it lacks is reported.
-    let signs: [fn(&Traits, &Traits) -> bool; 7] = [
-        |old, new| old.name == new.name && old.definition == new.definition,
-        |old, new| old.definition == new.definition,
-        |old, new| old.name == new.name && old.base == new.base,
-        |old, new| old.base == new.base && old.shares_good(new),
-        |old, new| old.name == new.name,
-        |old, new| old.base == new.base,
-        |old, new| old.shares_good(new),
-    ];
-    let base: Vec<_> = base.iter().map(Traits::of).collect();
-    let mut free: Vec<_> = head.iter().map(Traits::of).enumerate().collect();
-    let mut successors = vec![None; base.len()];
-    for sign in signs {
+    let [base, head] = [base, head].map(|tasks| tasks.iter().map(Traits::of).collect::<Vec<_>>());
+    let (mut successors, mut is_taken) = (vec![None; base.len()], vec![false; head.len()]);
+    for sign in SIGNS {
+        let mut bearers = HashMap::<Key, VecDeque<usize>>::new();
+        for (index, new) in head.iter().enumerate().filter(|&(index, _)| !is_taken[index]) {
+            sign(new).into_iter().for_each(|mark| bearers.entry(mark).or_default().push_back(index));
+        }
         for (old, successor) in base.iter().zip(&mut successors).filter(|(_, successor)| successor.is_none()) {
-            if let Some(place) = free.iter().position(|(_, new)| sign(old, new)) {
-                let (index, new) = free.remove(place);
-                *successor = Some(Successor { index, is_unchanged: old.definition == new.definition });
+            let next_free = |mark| {
+                let bearers = bearers.get_mut(&mark)?;
+                std::iter::from_fn(|| bearers.pop_front()).find(|&index| !is_taken[index])
+            };
+            if let Some(index) = sign(old).into_iter().find_map(next_free) {
+                is_taken[index] = true;
+                *successor = Some(Successor { index, is_unchanged: old.definition == head[index].definition });
             }
         }
     }

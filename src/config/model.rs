@@ -242,6 +242,11 @@ impl Location {
         Self { file: file.clone(), span: 0..file.text.find('\n').unwrap_or(file.text.len()) }
     }
 
+    /// Of a task that no file declares.
+    pub fn nowhere() -> Self {
+        Self::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }))
+    }
+
     /// Counted from 1.
     pub fn line(&self) -> usize {
         self.file.text[..self.span.start].matches('\n').count() + 1

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
 
-use super::{Calibration, Code, Finding, Lab, Plan, Rig, Sources, TaskResult, Unplanned};
+use super::{Calibration, Finding, Lab, Plan, Rig, Sources, TaskResult, Unplanned};
 use crate::config::{CalibrationSettings, Located, Mistake, Revision, Source, Task};
 use crate::git::Store;
 use crate::process::blocking;
@@ -40,10 +40,8 @@ impl TaskResult {
         Self { kind: super::Kind::Compared, ..Self::untried(name, file) }
     }
 
-    pub fn undecided(task: &Task, error: &anyhow::Error) -> Box<Self> {
-        let message = format!("The task could not be tried: {error:#}");
-        let problem = Finding::new(Code::Error, message, "Mend that cause and run again.").at(&task.at);
-        let problem = Finding { is_outage: true, ..problem };
+    pub fn undecided(task: &Task, error: anyhow::Error) -> Box<Self> {
+        let problem = Finding::of_outage("The task could not be tried", error).at(&task.at);
         Box::new(Self { problems: vec![problem], ..Self::untried(&task.name, Some(task.at.file.path.clone())) })
     }
 
@@ -71,7 +69,7 @@ impl Sources {
         while let Some((task, plan)) = plans.next().await {
             match plan {
                 Ok(plan) => planned.push(Ok(plan)),
-                Err(Unplanned::Failed(error)) => planned.push(Err(TaskResult::undecided(&task, &error))),
+                Err(Unplanned::Failed(error)) => planned.push(Err(TaskResult::undecided(&task, error))),
                 Err(Unplanned::Mistakes(found)) => mistakes.extend(found),
             }
         }
@@ -131,7 +129,7 @@ impl Lab {
         let calibrate = async |(index, planned): (usize, Planned)| {
             let attempted = async {
                 let rig = Rig::new(self.clone(), planned?);
-                rig.calibrate_and_probe(settings).await.map_err(|error| TaskResult::undecided(&rig.plan.task, &error))
+                rig.calibrate_and_probe(settings).await.map_err(|error| TaskResult::undecided(&rig.plan.task, error))
             };
             (index, then(attempted.await).await)
         };

@@ -41,6 +41,11 @@ impl Finding {
         Self::new(Code::Error, format!("{outcome}: {message}."), suggestion)
     }
 
+    /// [`Self::of_error`], where this machine or a remote is at fault.
+    pub fn of_outage(outcome: &str, error: anyhow::Error) -> Self {
+        Self { is_outage: true, ..Self::of_error(outcome, error) }
+    }
+
     pub fn mark_existing(&mut self) {
         self.existing = true;
         self.message += " The base branch has this problem too.";

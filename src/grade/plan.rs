@@ -1,13 +1,11 @@
 //! A task with every revision turned into the tree that its trial runs on.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
 use super::hidden::{Hidden, without_tasks};
 use super::inline_tests::Unportable;
 use crate::Unusable;
-use crate::config::{Environment, Grader, KnownBad, Location, Mistake, Revision, Source, SourceFile, Task};
+use crate::config::{Environment, Grader, KnownBad, Location, Mistake, Revision, Source, Task};
 use crate::git::{BString, ByteSlice, Commit, Entry, Kind, Store, Tree, Version, as_path, folders_above};
 
 /// One revision or candidate, ready for a trial.
@@ -88,7 +86,7 @@ impl Plan {
         environment: Environment,
         grader: Grader,
     ) -> Result<Self> {
-        let at = Location::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }));
+        let at = Location::nowhere();
         let revision = Revision { name: base.commit.to_string(), source: Source::Commit, at: at.clone() };
         let task = Task {
             name: name.to_owned(),

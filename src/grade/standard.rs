@@ -44,13 +44,14 @@ pub(super) fn required(judge: Judge, inline: &Unportable, base: &[Trial], goods:
     let passes = |trial: &&Trial| -> BTreeMap<String, usize> {
         count(judge.judge(trial).with_status(Status::Passed)).into_iter().map(|(id, n)| (id.to_owned(), n)).collect()
     };
-    let mut required = goods.iter().map(passes).reduce(|mut common, other| {
+    let required = goods.iter().map(passes).reduce(|mut common, other| {
         common.iter_mut().for_each(|(id, n)| *n = other.get(id).map_or(0, |&other| other.min(*n)));
         common
     });
-    let mut required = required.take().unwrap_or_default();
+    let mut required = required.unwrap_or_default();
     // One repeat of the base that lacks a test does not excuse it, if another has it.
-    let pairs = base.iter().flatten().flat_map(|base| goods.iter().copied().flatten().map(move |good| (base, good)));
+    let goods = distinct(goods.iter().copied());
+    let pairs = distinct(base).into_iter().flat_map(|base| goods.iter().map(move |&good| (base, good)));
     let asked: Vec<_> = pairs.map(|(base, good)| askable(inline, base, good)).collect();
     for (id, n) in &mut required {
         let most = asked.iter().map(|asked| asked.get(id.as_str()).copied().unwrap_or(0)).max();
@@ -58,6 +59,18 @@ pub(super) fn required(judge: Judge, inline: &Unportable, base: &[Trial], goods:
     }
     required.retain(|_, n| *n > 0);
     required
+}
+
+/// One observation for each set of reports. Repeats mostly agree, so few are left to compare in pairs.
+fn distinct<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> Vec<&'a Observation> {
+    let reports = |seen: &'a Observation| seen.checks.iter().map(|run| &run.report);
+    let mut distinct = Vec::<&Observation>::new();
+    for seen in trials.into_iter().flatten() {
+        if !distinct.iter().any(|other| reports(other).eq(reports(seen))) {
+            distinct.push(seen);
+        }
+    }
+    distinct
 }
 
 /// The known-good's tests that the base has too, or may have but did not get to.
@@ -82,7 +95,7 @@ fn askable<'a>(inline: &Unportable, base: &Observation, good: &'a Observation) -
 
 /// The tests whose results differ between repeats of one revision.
 pub(super) fn unstable(repeats: &[Trial]) -> BTreeSet<String> {
-    let observations: Vec<_> = repeats.iter().flatten().collect();
+    let observations = distinct(repeats);
     let mut unstable = BTreeSet::new();
     for (index, first) in observations.iter().enumerate() {
         for second in &observations[index + 1..] {

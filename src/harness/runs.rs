@@ -48,7 +48,7 @@ impl Runs<'_> {
         let slots = self.history.slots(task.plan, self.crews, self.repeats);
         let mut workshop = None;
         if slots.iter().any(|slot| matches!(slot.need, Need::Run(_))) {
-            let undecided = |error| Err(TaskResult::undecided(&task.plan.task, &error));
+            let undecided = |error| Err(TaskResult::undecided(&task.plan.task, error));
             match calibrated.workshop(self.checks).await.unwrap_or_else(undecided) {
                 Ok(ready) => workshop = Some(ready),
                 Err(result) => return Ok((*result, Vec::new())),
