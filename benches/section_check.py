@@ -61,6 +61,13 @@ def on_fresh_runner(bench: Bench, repo: Path, cache: Path, tasks: int) -> tuple[
     return measured
 
 
+def in_fresh_clone(bench: Bench, repo: Path, cache: Path, tasks: int) -> tuple[float, float]:
+    """The checkout of a workflow has one commit, so those of the tasks are fetched."""
+    with tempfile.TemporaryDirectory() as folder:
+        timed("git", "clone", "--quiet", "--depth=1", "--no-tags", repo.as_uri(), folder)
+        return on_fresh_runner(bench, Path(folder), cache, tasks)
+
+
 def run(bench: Bench) -> None:
     rows = []
     for tasks, goal in GOALS.items():
@@ -74,6 +81,7 @@ def run(bench: Bench) -> None:
                 ("outside", "Outside `.orbi/`", "All", check),
                 ("inside", "In `.orbi/`", "All", check),
                 ("outside", "Outside `.orbi/`", "Only `trials/`; no setup ran", on_fresh_runner),
+                ("outside", "Outside `.orbi/`", "The same, in a clone of depth 1", in_fresh_clone),
             ]:
                 timed("git", "-C", repo, "checkout", "--quiet", branch)
                 seconds, megabytes = zip(*(measure(bench, repo, cache, tasks) for _ in range(RUNS)), strict=True)

@@ -29,7 +29,7 @@ jobs:
         env:
           ORBI_TEST_REQUIRE_LAYERS: 1
 
-  # The action as users get it, on this repository's own tasks.
+  # The action as users get it, on this repository's own changes.
   orbi:
     runs-on: ubuntu-latest
     timeout-minutes: 45
