@@ -46,6 +46,7 @@ pub(super) async fn judge(
         version,
         environment: environment.clone(),
         trust,
+        supply: Default::default(),
     };
     let sides = Sides {
         lab,

@@ -44,6 +44,7 @@ impl Args {
             version,
             environment: loaded.project.defaults.environment.clone(),
             trust: Trust::Declared,
+            supply: Default::default(),
         };
         let base = side(&self.base, store.resolve(&self.base)?);
         let head = match &self.head {

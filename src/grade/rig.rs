@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::secrets::Secrets;
 use super::setups::{Instance, Order, Prepared};
 use super::trial::{Conditions, Trial};
-use super::{Key, Lab, Plan, Subject};
+use super::{Key, Lab, Plan, Subject, Supply};
 use crate::git::Snapshot;
 use crate::process::blocking;
 use crate::sandbox::Files;
@@ -21,6 +21,7 @@ pub struct Rig {
     pub plan: Arc<Plan>,
     /// Stands for the grader's commands and all that they run in.
     grader: Key,
+    pub(super) supply: Supply,
 }
 
 /// Whose code a setup runs.
@@ -84,7 +85,11 @@ impl Rig {
             (setup, &environment.path, &environment.env, &environment.cwd),
             (checks, grader.timeout, grader.network, grader.serial, Secrets::from_caller(&grader.pass_env)),
         ));
-        Self { lab, plan: Arc::new(plan), grader }
+        Self { lab, plan: Arc::new(plan), grader, supply: Supply::Machine }
+    }
+
+    pub(super) fn supplied(&self, supply: Supply) -> Self {
+        Self { supply, ..self.clone() }
     }
 
     pub(super) fn manner(&self, files: Files, repeat: u32) -> Manner {
@@ -100,6 +105,7 @@ impl Rig {
 
     pub(super) async fn specimen(&self, subject: &Subject, trust: Trust) -> Result<Specimen> {
         let (plan, subject, machine) = (self.plan.clone(), subject.clone(), self.lab.machine);
+        let supply = self.supply.given(trust);
         blocking(move || {
             let (store, environment) = (&plan.store, &plan.task.environment);
             let snapshot = store.snapshot(subject.tree, subject.commit);
@@ -108,7 +114,7 @@ impl Rig {
             let setup = environment.setup.as_ref().filter(|_| trust == Trust::Declared);
             let secrets = setup.map(|setup| Secrets::from_caller(&setup.pass_env)).unwrap_or_default();
             let label = format!("{} at {}", plan.task.name, subject.name);
-            let order = Order::new(machine, store, environment, secrets, snapshot.clone(), label)?;
+            let order = Order::new(machine, store, environment, secrets, supply, snapshot.clone(), label)?;
             Ok(Specimen { subject, snapshot, changed, order })
         })
         .await
@@ -156,6 +162,11 @@ impl Rig {
             }
             _ => attempt,
         }
+    }
+
+    /// On a setup of its own.
+    pub(super) async fn attempt_alone(&self, specimen: &Specimen, files: Files) -> Attempt {
+        self.attempt(specimen, &self.lab.setups.own(&self.lab, &specimen.order).await, self.manner(files, 1)).await
     }
 
     async fn attempt_once(&self, specimen: &Specimen, instance: &Rc<Instance>, manner: Manner) -> Attempt {

@@ -6,10 +6,13 @@ use anyhow::{Result, bail};
 
 use super::calibration::Evidence;
 use super::rig::{Attempt, Trust, conditions};
-use super::setups::{self, Prepared};
+use super::setups::Prepared;
 use super::trial::{Mishap, Trial};
 use super::verdict::{Judge, Standing};
-use super::{Calibrated, Calibration, Outcome, Rig, ScoreOutcome, ScoreResult, Subject, TaskResult, is_documentation};
+use super::{
+    Calibrated, Calibration, Outcome, Rig, ScoreOutcome, ScoreResult, Subject, Supply, TaskResult, is_documentation,
+    supply,
+};
 use crate::git::Version;
 use crate::process::{Exit, blocking};
 use crate::sandbox::Files;
@@ -42,20 +45,25 @@ struct Tried {
 
 impl Calibrated<'_> {
     pub async fn score(self, name: &str, candidate: Version) -> Result<ScoreResult> {
-        let Calibration { rig, standard, result, repeat } = self.0;
+        self.score_in(&self.0.rig, name, candidate).await
+    }
+
+    /// `rig` is the calibration's, with any supply.
+    pub(super) async fn score_in(self, rig: &Rig, name: &str, candidate: Version) -> Result<ScoreResult> {
+        let Calibration { rig: own_rig, standard, result, repeat } = self.0;
         let (plan, own_name) = (rig.plan.clone(), name.to_owned());
         let subject = blocking(move || plan.subject(&own_name, candidate)).await?;
 
         let key = rig.settled_key(&subject, 1);
-        let tried = match rig.lab.sources.cache.trials().get(key) {
+        let tried = match rig.lab.sources.cache.trials().get(key).filter(|_| !rig.supply.is_sealed()) {
             Some(observation) => Tried { subject, trial: Ok(observation), broke_setup: false },
             None => {
                 // Unpinned dependencies drift, so the grader has to hold on this machine's present setups too.
-                let (evidence, present) = rig.gather(*repeat, rig.settled(*repeat).await?).await?;
+                let (evidence, present) = own_rig.gather(*repeat, own_rig.settled(*repeat).await?).await?;
                 if !present.result.calibrated {
                     return Ok(ScoreResult::unscored(name, present.result));
                 }
-                self.try_candidate(&evidence, &subject).await?
+                self.try_candidate(rig, &evidence, &subject).await?
             }
         };
 
@@ -80,46 +88,55 @@ impl Calibrated<'_> {
         })
     }
 
-    async fn try_candidate(self, evidence: &Evidence, candidate: &Subject) -> Result<Tried> {
-        let rig = &self.0.rig;
+    async fn try_candidate(self, rig: &Rig, evidence: &Evidence, candidate: &Subject) -> Result<Tried> {
         let good = rig.plan.first_good();
         let subject = rig.without_plants(candidate, async || evidence.prepared(good)).await?;
         let specimen = rig.specimen(&subject, Trust::Candidate).await?;
         let manner = rig.manner(evidence.files, 1);
         let mut on_loan = None;
-        if let Some(prepared) = self.borrow_from_base(evidence, &subject).await? {
+        if let Some(prepared) = self.borrow_from_base(rig, evidence, &subject).await? {
             let attempt = rig.attempt(&specimen, &prepared, manner).await;
             if !self.needs_own_setup(&attempt, &subject)? {
-                self.keep(&attempt, candidate, &subject);
+                self.keep(rig, &attempt, candidate, &subject);
                 return Ok(Tried { subject, trial: attempt.trial, broke_setup: false });
             }
             on_loan = Some(attempt);
         }
-        let mut attempt = rig.attempt(&specimen, &rig.lab.setups.own(&rig.lab, &specimen.order).await, manner).await;
+        let mut attempt = rig.attempt_alone(&specimen, evidence.files).await;
+        let mut rig = rig.clone();
+        if rig.supply.is_sealed() && !self.stands_under_seal(&rig, evidence, &attempt).await? {
+            rig = rig.supplied(Supply::Network);
+            attempt = self.try_with_network(&rig, evidence, &subject).await?;
+        }
+        let rig = &rig;
         let setup_failed = matches!(attempt.trial, Err(Mishap::Setup { .. }));
         let broke_setup = setup_failed && {
             let control = rig.specimen(rig.plan.good(), Trust::Candidate).await?;
-            setups::build(&rig.lab, &control.order).await.is_ok()
+            supply::build(&rig.lab, &control.order).await.is_ok()
         };
         // A setup that needs secrets cannot be run for a candidate, so its `inputs` are all there is to go by.
         let needs_secrets = rig.plan.task.environment.setup.as_ref().is_some_and(|setup| !setup.pass_env.is_empty());
         if let Some(borrowed) = on_loan.filter(|_| setup_failed && !broke_setup && needs_secrets) {
             attempt = borrowed;
         }
-        self.keep(&attempt, candidate, &subject);
+        self.keep(rig, &attempt, candidate, &subject);
         Ok(Tried { subject, trial: attempt.trial, broke_setup })
+    }
+
+    pub(super) fn has_passed(self, attempt: &Attempt) -> bool {
+        self.0.standard.grade(&self.0.rig.plan.task.grader, &attempt.trial).outcome == Outcome::Pass
     }
 
     /// The proof of sharing covers only the files that the fix changes. Setup may hold a stale copy of any
     /// other file that it read, and may lack what a new one asks for.
     fn needs_own_setup(self, attempt: &Attempt, candidate: &Subject) -> Result<bool> {
-        let Calibration { rig, standard, .. } = self.0;
+        let rig = &self.0.rig;
         let Some(instance) = attempt.instance.as_ref().filter(|instance| rig.is_borrowed(instance, candidate)) else {
             return Ok(false);
         };
         let changed = |tree| rig.plan.store.changes(rig.plan.base().tree, tree);
         let proven: BTreeSet<_> = changed(rig.plan.good().tree)?.into_iter().map(|change| change.path).collect();
-        let passed = standard.grade(&rig.plan.task.grader, &attempt.trial).outcome == Outcome::Pass;
+        let passed = self.has_passed(attempt);
         let mut unproven = changed(candidate.tree)?;
         unproven.retain(|change| !proven.contains(&change.path) && !is_documentation(&change.path));
         Ok(unproven.iter().any(|it| instance.image.footprint.may_have_read(&it.path) || !passed && it.before.is_none()))
@@ -127,8 +144,13 @@ impl Calibrated<'_> {
 
     /// The base's setup, if the candidate has the base's inputs and sharing is proven there. No other tree's
     /// will do: what setup made on the known-good can hold the fix.
-    pub(super) async fn borrow_from_base(self, evidence: &Evidence, candidate: &Subject) -> Result<Option<Prepared>> {
-        let Calibration { rig, standard, .. } = self.0;
+    pub(super) async fn borrow_from_base(
+        self,
+        rig: &Rig,
+        evidence: &Evidence,
+        candidate: &Subject,
+    ) -> Result<Option<Prepared>> {
+        let standard = &self.0.standard;
         let (base, wanted) =
             (rig.bare(rig.plan.base(), Trust::Declared).await?, rig.bare(candidate, Trust::Declared).await?);
         let under_grader = rig.specimen(candidate, Trust::Declared).await?;
@@ -140,7 +162,7 @@ impl Calibrated<'_> {
             return Ok(None);
         }
         let prepared = Ok(instance);
-        let proven = rig.plan.task.environment.setup.is_none() || {
+        let proven = rig.plan.task.environment.setup.is_none() && !rig.supply.is_sealed() || {
             let base_fails = async {
                 let attempt = rig.attempt(evidence.specimen(0), &prepared, rig.manner(evidence.files, 1)).await;
                 let fails = standard.grade(&rig.plan.task.grader, &attempt.trial).outcome == Outcome::Fail;
@@ -152,15 +174,15 @@ impl Calibrated<'_> {
         Ok(proven.then_some(prepared))
     }
 
-    fn keep(self, attempt: &Attempt, candidate: &Subject, as_tried: &Subject) {
-        let Calibration { rig, standard, .. } = self.0;
+    fn keep(self, rig: &Rig, attempt: &Attempt, candidate: &Subject, as_tried: &Subject) {
+        let standard = &self.0.standard;
         let verdict = Judge { grader: &rig.plan.task.grader, unstable: &standard.unstable }.judge(&attempt.trial);
         if let (Ok(observation), false) =
             (&attempt.trial, matches!(verdict.standing, Standing::Error | Standing::TimedOut))
         {
             attempt.keep();
             // Which files were dropped is known only with a setup at hand.
-            if candidate.tree == as_tried.tree {
+            if candidate.tree == as_tried.tree && !rig.supply.is_sealed() {
                 rig.lab.sources.cache.trials().put(rig.settled_key(candidate, 1), observation);
             }
         }

@@ -11,13 +11,14 @@ use tokio::sync::{Mutex, MutexGuard, OnceCell};
 
 use super::cache::{SETUP_MANIFEST, Shelf, listing};
 use super::secrets::Secrets;
+use super::supply::build;
 use super::trial::{Mishap, script};
-use super::{Key, Lab};
+use super::{Key, Lab, Supply};
 use crate::config::Environment;
 use crate::git::{Snapshot, Store};
 use crate::process::{LogTail, Output, blocking};
 use crate::sandbox::folders::Scratch;
-use crate::sandbox::{Builder, Image, Spec};
+use crate::sandbox::{Builder, Image, Spec, offline_variables};
 
 /// After this many failed setups in a row, the trees that wait stop hoping for the next one.
 const PATIENCE: usize = 2;
@@ -25,9 +26,10 @@ const PATIENCE: usize = 2;
 /// A request for a setup on one tree.
 #[derive(Clone)]
 pub(super) struct Order {
-    store: Store,
-    environment: Environment,
+    pub store: Store,
+    pub environment: Environment,
     secrets: Secrets,
+    pub supply: Supply,
     pub snapshot: Snapshot,
     /// Equal for the trees that may share a setup.
     pub group: Key,
@@ -41,6 +43,7 @@ impl Order {
         store: &Store,
         environment: &Environment,
         secrets: Secrets,
+        supply: Supply,
         snapshot: Snapshot,
         label: String,
     ) -> Result<Self> {
@@ -51,10 +54,17 @@ impl Order {
                 Some(globs) if globs.is_empty() => String::new(),
                 Some(globs) => store.select(snapshot.tree, Some(globs), |files| format!("{files:?}"))?,
             };
-            recipe = Some((&setup.run, &environment.env, &environment.path, &environment.cwd, &secrets, inputs));
+            let donor = supply.donor().map(|donor| donor.folder().as_os_str());
+            recipe = Some((&setup.run, &environment.env, &environment.path, &environment.cwd, &secrets, donor, inputs));
         }
-        let group = Key::of((machine, store.identity(), recipe));
-        Ok(Self { store: store.clone(), environment: environment.clone(), secrets, snapshot, group, label })
+        let group = Key::of((machine, store.identity(), supply.caches(), recipe));
+        Ok(Self { store: store.clone(), environment: environment.clone(), secrets, supply, snapshot, group, label })
+    }
+
+    /// The same setup on another tree. Blocks.
+    pub fn moved_to(&self, machine: Key, snapshot: Snapshot) -> Result<Self> {
+        let Self { store, environment, secrets, supply, label, .. } = self.clone();
+        Self::new(machine, &store, &environment, secrets, supply, snapshot, label)
     }
 }
 
@@ -174,23 +184,28 @@ fn inherit(group: &Path, like: &Order) -> Vec<Rc<Member>> {
     listing(group).into_iter().filter_map(member).collect()
 }
 
-/// Runs the ordered setup now, whatever has run before.
-pub(super) async fn build(lab: &Lab, order: &Order) -> Prepared {
+/// One try at the ordered setup.
+pub(super) async fn run(lab: &Lab, order: &Order, network: bool) -> Prepared {
     let _permit = lab.permit().await;
     let _activity = (lab.activity)(format!("setup for {}", order.label));
     let folder = Scratch::new_in(&group_folder(lab, order)).map_err(anyhow::Error::from)?;
     lab.sources.cache.note_growth();
     let (sandbox, place, for_builder) = (lab.sandbox.clone(), folder.path().to_owned(), order.clone());
     let builder = blocking(move || {
-        let Order { store, snapshot, environment, .. } = for_builder;
-        Builder::new(&sandbox, &place, store, &snapshot, environment.setup.is_some())
+        let Order { store, snapshot, environment, supply, .. } = for_builder;
+        let builder = Builder::new(&sandbox, &place, store, &snapshot, environment.setup.is_some(), supply.caches())?;
+        supply.donor().map(|donor| builder.stock_from(donor)).transpose()?;
+        Ok(builder)
     });
     let builder = builder.await?;
 
     if let Some(setup) = &order.environment.setup {
         tracing::debug!("setup started for {}", order.label);
         let spec = script(&setup.run, &order.environment, &order.secrets);
-        let spec = Spec { network: true, limit: Some(setup.timeout), ..spec };
+        let mut spec = Spec { network, limit: Some(setup.timeout), ..spec };
+        if !network {
+            spec.env.extend(offline_variables());
+        }
         let mut log = LogTail::default();
         let mut sink = |_, chunk: &[u8]| log.push(chunk);
         let exit = builder.workspace.run(&spec, &builder.workspace.exchange()?, Output::Capture(&mut sink)).await?;

@@ -8,7 +8,7 @@ use super::hidden::{entries_of, without_tasks};
 use super::secrets::Secrets;
 use super::setups::{Instance, Order};
 use super::trial::{Mishap, script};
-use super::{Code, Finding, Lab, Trust};
+use super::{Code, Finding, Lab, Supply, Trust};
 use crate::config::{Environment, OverlayFile};
 use crate::git::{Snapshot, Store, Version};
 use crate::process::blocking;
@@ -23,6 +23,7 @@ pub struct Side {
     pub version: Version,
     pub environment: Environment,
     pub trust: Trust,
+    pub supply: Supply,
 }
 
 /// A side without its `.orbi/`, set up.
@@ -41,16 +42,17 @@ impl<'a> Stage<'a> {
         let setup = side.environment.setup.as_ref();
         let secrets = setup.filter(|_| side.trust == Trust::Declared).map(|it| Secrets::from_caller(&it.pass_env));
         let secrets = secrets.unwrap_or_default();
-        let (machine, given, Side { name, store, version, environment, .. }) =
+        let (machine, given, Side { name, store, version, environment, supply, trust }) =
             (lab.machine, secrets.clone(), side.clone());
         let order = blocking(move || {
             let snapshot = store.snapshot(without_tasks(&store, version.tree)?, version.commit);
-            Order::new(machine, &store, &environment, given, snapshot, name)
+            Order::new(machine, &store, &environment, given, supply.given(trust), snapshot, name)
         });
         let order = order.await?;
+        // Another tree's image has that tree in its `.git`, and so perhaps the fix.
         let prepared = match setup {
-            Some(_) => lab.setups.own(lab, &order).await,
-            None => lab.setups.shared(lab, &order).await,
+            None if !side.supply.is_sealed() => lab.setups.shared(lab, &order).await,
+            _ => lab.setups.own(lab, &order).await,
         };
         match prepared {
             Ok(instance) => Ok(Ok(Self { lab, side, snapshot: order.snapshot, instance, secrets })),
@@ -63,10 +65,11 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Whether its setup fails without `pass_env`, which no candidate is given.
-    pub async fn needs_secrets(&self) -> Result<bool> {
+    /// Whether its setup fails without what no candidate is given: `pass_env`, and under the seal the network.
+    pub async fn needs_trust(&self) -> Result<bool> {
         let without = Side { trust: Trust::Candidate, ..self.side.clone() };
-        Ok(!self.secrets.0.is_empty() && Stage::new(self.lab, &without).await?.is_err())
+        let has_more = !self.secrets.0.is_empty() || self.side.supply.is_sealed();
+        Ok(has_more && Stage::new(self.lab, &without).await?.is_err())
     }
 
     /// `side` on this stage's setup.

@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use super::hidden::without_tasks;
 use super::readers::Status;
 use super::rig::{Specimen, Trust, conditions};
-use super::setups::{self, Prepared};
+use super::setups::Prepared;
 use super::trial::{CheckRun, Mishap, Observation};
 use super::verdict::{Evidence, Judge, Standing, count};
-use super::{Rig, Subject, Workshop, some_of};
+use super::{Rig, Subject, Workshop, some_of, supply};
 use crate::git::{BString, Tree};
 use crate::sandbox::Files;
 
@@ -40,7 +40,8 @@ impl Workshop {
         let seen = match rig.attempt(&specimen, &prepared, rig.manner(Files::Layered, 1)).await.trial {
             Ok(seen) => seen,
             Err(Mishap::Setup { exit, log }) => {
-                return Ok(vec![Breakage { summary: format!("The setup {exit}."), log }]);
+                let note = if rig.supply.is_sealed() { " It has no network, so add no dependency." } else { "" };
+                return Ok(vec![Breakage { summary: format!("The setup {exit}.{note}"), log }]);
             }
             Err(Mishap::Machine(cause)) => bail!(cause),
         };
@@ -74,8 +75,8 @@ impl Workshop {
             return Ok(Ok(self.instance.clone()));
         }
         Ok(match lab.setups.own(lab, &specimen.order).await {
-            // Such as a setup that needs `pass_env`. That is not the agent's doing.
-            Err(Mishap::Setup { .. }) if setups::build(lab, &base.order).await.is_err() => Ok(self.instance.clone()),
+            // Such as a setup that needs `pass_env`, or the network under the seal. That is not the agent's doing.
+            Err(Mishap::Setup { .. }) if supply::build(lab, &base.order).await.is_err() => Ok(self.instance.clone()),
             prepared => prepared,
         })
     }

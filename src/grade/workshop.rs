@@ -10,7 +10,7 @@ use super::secrets::Secrets;
 use super::setups::{Instance, Order, Reservation};
 use super::trial::{Mishap, script};
 use super::verify::Baseline;
-use super::{Calibrated, Calibration, Key, Lab, Plan, Rig, Side, TaskResult, Trust};
+use super::{Calibrated, Calibration, Key, Lab, Plan, Rig, Side, Supply, TaskResult, Trust};
 use crate::config::{Environment, FOLDER, Grader};
 use crate::git::{Store, Tree, Version};
 use crate::process::blocking;
@@ -24,6 +24,7 @@ pub struct Workshop {
     /// As git has it. Every tree that a workshop takes or gives is whole too: only workspaces lack `.orbi/`.
     pub base: Version,
     pub(super) instance: Rc<Instance>,
+    supply: Supply,
     /// Runs the checks of `config.yml`, with nothing hidden.
     pub(super) visible: Option<Rig>,
     /// Whether the base's setup is proven to run another tree's code.
@@ -49,23 +50,35 @@ impl Workshop {
         checks: Option<&Grader>,
         label: &str,
     ) -> Result<Self> {
+        Self::supplied(Supply::Machine, lab, store, base, environment, checks, label).await
+    }
+
+    async fn supplied(
+        supply: Supply,
+        lab: Rc<Lab>,
+        store: Store,
+        base: Version,
+        environment: Environment,
+        checks: Option<&Grader>,
+        label: &str,
+    ) -> Result<Self> {
         let secrets = environment.setup.as_ref().map(|setup| Secrets::from_caller(&setup.pass_env)).unwrap_or_default();
         let (machine, checks, label) = (lab.machine, checks.cloned(), label.to_owned());
         let (own_store, own_environment) = (store.clone(), environment.clone());
+        let own_supply = supply.clone();
         let (order, plan) = blocking(move || {
             let (store, environment) = (own_store, own_environment);
             let snapshot = store.snapshot(without_tasks(&store, base.tree)?, base.commit);
-            let order = Order::new(machine, &store, &environment, secrets, snapshot, format!("{label} at its base"))?;
+            let name = format!("{label} at its base");
+            let order = Order::new(machine, &store, &environment, secrets, own_supply, snapshot, name)?;
             Ok((order, checks.map(|checks| Plan::visible(&label, store, base, environment, checks)).transpose()?))
         })
         .await?;
-        let instance = match lab.setups.own(&lab, &order).await {
-            Ok(instance) => instance,
-            Err(Mishap::Setup { exit, log }) => bail!("on the base, without hidden files, the setup {exit}:\n{log}"),
-            Err(Mishap::Machine(cause)) => bail!(cause),
-        };
-        let (visible, lends_setup) = (plan.map(|plan| Rig::new(lab.clone(), plan)), environment.setup.is_none());
-        Ok(Self { lab, store, environment, base, instance, visible, lends_setup, baseline: OnceCell::new() })
+        let instance = of_base(&lab, &order).await?;
+        let supply = if supply.is_sealed() { Supply::stock(&instance, instance.image.tree) } else { supply };
+        let visible = plan.map(|plan| Rig::new(lab.clone(), plan).supplied(supply.clone()));
+        let lends_setup = environment.setup.is_none();
+        Ok(Self { lab, store, environment, base, instance, supply, visible, lends_setup, baseline: OnceCell::new() })
     }
 
     /// What `verify` runs.
@@ -81,7 +94,7 @@ impl Workshop {
     pub fn side_of(&self, tree: Tree) -> Side {
         let (store, environment, version) =
             (self.store.clone(), self.environment.clone(), Version { tree, ..self.base });
-        Side { name: "head".into(), store, version, environment, trust: Trust::Candidate }
+        Side { name: "head".into(), store, version, environment, trust: Trust::Candidate, supply: self.supply.clone() }
     }
 
     /// The folder, PATH and variables that a command starts with.
@@ -124,6 +137,18 @@ impl Workshop {
     }
 }
 
+/// The setup that `order` asks for on a base.
+pub(super) async fn of_base(lab: &Lab, order: &Order) -> Result<Rc<Instance>> {
+    let caches = if order.supply.is_sealed() { " and the machine's package caches" } else { "" };
+    match lab.setups.own(lab, order).await {
+        Ok(instance) => Ok(instance),
+        Err(Mishap::Setup { exit, log }) => {
+            bail!("on the base, without hidden files{caches}, the setup {exit}:\n{log}")
+        }
+        Err(Mishap::Machine(cause)) => bail!(cause),
+    }
+}
+
 impl Desk<'_> {
     /// The work so far, committed or not, without what setup and the checks make. Also the files that were
     /// written in `.orbi/`, which are no part of it.
@@ -145,7 +170,9 @@ impl Desk<'_> {
 
 impl Calibrated<'_> {
     /// The workshop of the task's base. The error is the calibration, if it no longer holds on today's setups.
-    pub async fn workshop(self, checks: Option<&Grader>) -> Result<Result<Workshop, Box<TaskResult>>> {
+    ///
+    /// In a `sealed` one, agents and their code get no packages but those that the base's setup has fetched.
+    pub async fn workshop(self, checks: Option<&Grader>, sealed: bool) -> Result<Result<Workshop, Box<TaskResult>>> {
         let Calibration { rig, repeat, .. } = self.0;
         let (evidence, present) = rig.gather(*repeat, rig.settled(*repeat).await?).await?;
         if !present.result.calibrated {
@@ -153,8 +180,14 @@ impl Calibrated<'_> {
         }
         let Plan { task, store, base_version, .. } = &*rig.plan;
         let (lab, environment) = (rig.lab.clone(), task.environment.clone());
-        let workshop = Workshop::new(lab, store.clone(), *base_version, environment, checks, &task.name).await?;
-        let lends_setup = self.borrow_from_base(&evidence, rig.plan.base()).await?.is_some();
+        let rig = rig.supplied(if sealed { Supply::Network } else { Supply::Machine });
+        let workshop =
+            Workshop::supplied(rig.supply.clone(), lab, store.clone(), *base_version, environment, checks, &task.name)
+                .await?;
+        let lends_setup = self.borrow_from_base(&rig, &evidence, rig.plan.base()).await?.is_some();
+        if sealed && !lends_setup {
+            self.require_own_packages(&evidence).await?;
+        }
         Ok(Ok(Workshop { lends_setup, ..workshop }))
     }
 }

@@ -58,7 +58,7 @@ pub async fn compare(lab: &Lab, guard: &Guard, base: &Side, head: &Side, seed: S
     Survey { lab, guard, base, seed, may_lend_setup: false }.conclude(Some(head)).await
 }
 
-/// As [`compare`], but a head that cannot be set up without `pass_env` runs on the base's setup. If that copies the
+/// As [`compare`], but a head that is denied what the setup needs runs on the base's setup. If that copies the
 /// source the head looks like the base, so this is only for a guard that the base is known to fail.
 pub async fn compare_fix(lab: &Lab, guard: &Guard, base: &Side, head: &Side, seed: Seed) -> Result<GuardResult> {
     Survey { lab, guard, base, seed, may_lend_setup: true }.conclude(Some(head)).await
@@ -125,7 +125,7 @@ impl Survey<'_> {
         let on_head = async {
             let Some((side, own)) = head_stage else { return Ok(None) };
             let stage = match own? {
-                Err(_) if self.may_lend_setup && stage.needs_secrets().await? => stage.lent_to(side)?,
+                Err(_) if self.may_lend_setup && stage.needs_trust().await? => stage.lent_to(side)?,
                 own => own.map_err(Stop::Head)?,
             };
             let all: Vec<_> = inputs.list.iter().collect();

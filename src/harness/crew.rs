@@ -81,6 +81,11 @@ impl Crew {
         Self { harness, providers, digest, versions, sealed: lab.sandbox.isolation == Isolation::Layers }
     }
 
+    /// Whether its work is kept from every package but the base's own. An implementer with the network can get any.
+    pub(super) fn seals_packages(&self) -> bool {
+        self.sealed && !self.harness.implement.network
+    }
+
     /// Whether `record` is of exactly this harness, with the versions of the agents that it names.
     pub fn has_made(&self, record: &Record) -> bool {
         let version = |_, step: &Step| {

@@ -1,5 +1,6 @@
 //! Runs on tasks: the loop under a calibrated grader, which scores what the loop leaves.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::{Context, Result};
@@ -46,23 +47,24 @@ impl Runs<'_> {
         };
         let task = Graded { plan: &calibration.rig().plan, calibrated };
         let slots = self.history.slots(task.plan, self.crews, self.repeats);
-        let mut workshop = None;
-        if slots.iter().any(|slot| matches!(slot.need, Need::Run(_))) {
+        let mut workshops = BTreeMap::new();
+        let to_run = slots.iter().filter(|slot| matches!(slot.need, Need::Run(_)));
+        for sealed in to_run.map(|slot| slot.crew.seals_packages()).collect::<BTreeSet<_>>() {
             let undecided = |error| Err(TaskResult::undecided(&task.plan.task, error));
-            match calibrated.workshop(self.checks).await.unwrap_or_else(undecided) {
-                Ok(ready) => workshop = Some(ready),
+            match calibrated.workshop(self.checks, sealed).await.unwrap_or_else(undecided) {
+                Ok(ready) => workshops.insert(sealed, ready),
                 Err(result) => return Ok((*result, Vec::new())),
-            }
+            };
         }
         let kept = self.guards.iter().find(|guard| guard.name == task.plan.task.name);
         let fill = async |Slot { crew, repeat, need }| {
             let record = match need {
                 Need::Nothing(stored) => stored.record,
-                Need::Grade(stored) => task.regrade(stored).await?,
+                Need::Grade(stored) => task.regrade(crew, stored).await?,
                 Need::Run(void) => {
                     let _seat = self.seats.acquire().await?;
                     let (journal, _claim) = self.begin(task.plan, crew, repeat, void)?;
-                    task.run(crew, workshop.as_ref().expect("it is made for any run"), kept, journal).await?
+                    task.run(crew, &workshops[&crew.seals_packages()], kept, journal).await?
                 }
             };
             (self.on_record)(&record);
@@ -110,22 +112,27 @@ impl Graded<'_> {
         match crew.work(&job, &journal, async |_| Ok(())).await {
             Err(error) => journal.void(&error).await,
             Ok(work) if work.stop.is_void() => journal.close(|_| {}).await,
-            Ok(work) => self.grade(journal, Ok(Version { tree: work.tree, ..workshop.base })).await,
+            Ok(work) => self.grade(crew, journal, Ok(Version { tree: work.tree, ..workshop.base })).await,
         }
     }
 
-    async fn regrade(self, Stored { record, results }: Stored) -> Result<Record> {
+    async fn regrade(self, crew: &Crew, Stored { record, results }: Stored) -> Result<Record> {
         let file = results.file(&record, record.patch.as_deref().unwrap_or_default())?;
         let (store, base) = (self.plan.store.clone(), self.plan.base_version);
         let candidate = blocking(move || store.apply(base, &fs::read(file)?)).await;
-        self.grade(Journal::new(results, record), candidate.context("its stored patch cannot be used")).await
+        self.grade(crew, Journal::new(results, record), candidate.context("its stored patch cannot be used")).await
     }
 
     /// Without a verdict the run is void, and its patch waits for the next command.
-    async fn grade(self, journal: Journal, candidate: Result<Version>) -> Result<Record> {
+    async fn grade(self, crew: &Crew, journal: Journal, candidate: Result<Version>) -> Result<Record> {
         let label = journal.record().label();
-        let score = async { self.calibrated.score(&label, candidate?).await }.await;
-        let (outcome, reason, failed, missing) = match score {
+        let score = async {
+            match crew.seals_packages() {
+                true => self.calibrated.score_sealed(&label, candidate?).await,
+                false => self.calibrated.score(&label, candidate?).await,
+            }
+        };
+        let (outcome, reason, failed, missing) = match score.await {
             Ok(ScoreResult { outcome, reason, failed, missing, .. }) => match outcome {
                 ScoreOutcome::Pass => (Outcome::Pass, reason, failed, missing),
                 ScoreOutcome::Fail => (Outcome::Fail, reason, failed, missing),

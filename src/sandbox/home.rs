@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::host::{Host, MAVEN_CACHE, Share};
+use super::host::{Host, Share};
+use super::packages::MAVEN_CACHE;
 use super::variables::holds_login;
 
 const CARGO_SETTINGS: &str = ".cargo/config.toml";
@@ -62,7 +63,7 @@ impl Host {
     }
 }
 
-fn with_parent(path: PathBuf) -> std::io::Result<PathBuf> {
+pub(super) fn with_parent(path: PathBuf) -> std::io::Result<PathBuf> {
     path.parent().map(fs::create_dir_all).transpose()?;
     Ok(path)
 }

@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::confine::{Mount, Source};
-use super::variables::{NETWORK_PLACES, TOOLCHAIN_PLACES};
+use super::packages::LOCAL_REGISTRIES;
+use super::variables::{CERTIFICATES, TOOLCHAIN_PLACES};
 
 const SYSTEM: &[&str] =
     &["/bin", "/etc", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/sbin", "/snap", "/sys", "/usr"];
@@ -28,25 +29,6 @@ const HOME_TOOLCHAINS: &[&str] = &[
     ".asdf", ".local/lib", ".local/share/mise", ".local/share/uv/python", ".nvm", ".pyenv", ".rbenv", ".rustup",
     ".sdkman", ".volta",
 ];
-
-/// A package cache's place in HOME, and the variable (with a folder below it) that moves it elsewhere.
-const PACKAGE_CACHES: &[(&str, &str, &str)] = &[
-    (".cache/go-build", "GOCACHE", ""),
-    (".cache/node/corepack", "COREPACK_HOME", ""),
-    (".cache/pip", "PIP_CACHE_DIR", ""),
-    (".cache/uv", "UV_CACHE_DIR", ""),
-    (".cache/yarn", "YARN_CACHE_FOLDER", ""),
-    (".cargo/git", "CARGO_HOME", "git"),
-    (".cargo/registry", "CARGO_HOME", "registry"),
-    (MAVEN_CACHE, "HOME", MAVEN_CACHE),
-    (".npm/_cacache", "npm_config_cache", "_cacache"),
-    ("Library/Caches/go-build", "HOME", "Library/Caches/go-build"),
-    ("Library/Caches/pip", "HOME", "Library/Caches/pip"),
-    ("go/pkg/mod", "GOMODCACHE", ""),
-];
-
-/// Maven installs the project's own build here, so two setups must never write to the same one.
-pub(super) const MAVEN_CACHE: &str = ".m2/repository";
 
 #[derive(Debug)]
 pub struct Host {
@@ -101,7 +83,11 @@ impl Host {
     pub(super) fn shares(&self) -> Vec<Share> {
         let mut places: BTreeSet<PathBuf> = HOME_TOOLCHAINS.iter().map(|folder| self.home.join(folder)).collect();
         places.extend(
-            [TOOLCHAIN_PLACES, NETWORK_PLACES].concat().into_iter().filter_map(std::env::var_os).map(PathBuf::from),
+            [TOOLCHAIN_PLACES, CERTIFICATES, LOCAL_REGISTRIES]
+                .concat()
+                .into_iter()
+                .filter_map(std::env::var_os)
+                .map(PathBuf::from),
         );
         for folder in &self.path {
             places.insert(self.installation_of(folder));
@@ -120,13 +106,7 @@ impl Host {
                 shares.push(share);
             }
         }
-        shares.extend(PACKAGE_CACHES.iter().filter_map(|&(place, variable, below)| {
-            let target = self.home.join(place);
-            self.share(
-                &std::env::var_os(variable).map_or(target.clone(), |moved| Path::new(&moved).join(below)),
-                &target,
-            )
-        }));
+        shares.extend(self.package_caches().filter_map(|(source, target)| self.share(&source, &target)));
         shares
     }
 
@@ -174,8 +154,12 @@ impl Host {
         outside_system.map(place).collect()
     }
 
-    /// The system's folders, and covers for what must not show through them or through `shares`.
-    pub(super) fn system_mounts(&self, shares: &[Share]) -> Vec<Mount> {
+    /// The system's folders, and covers for what must not show through them or through `shares`, such as `withheld`.
+    pub(super) fn system_mounts<'a>(
+        &self,
+        shares: impl Iterator<Item = &'a Share>,
+        withheld: &[PathBuf],
+    ) -> Vec<Mount> {
         let system = SYSTEM.iter().map(PathBuf::from).filter(|folder| folder.exists());
         let mut mounts: Vec<Mount> = system
             .map(|folder| Mount {
@@ -184,12 +168,12 @@ impl Host {
             })
             .collect();
 
-        let mut secrets = self.private.clone();
+        let mut secrets = [&self.private, withheld].concat();
         secrets.extend(SYSTEM_SECRETS.iter().map(PathBuf::from));
         secrets.extend(std::env::var_os("RUNNER_TEMP").map(PathBuf::from));
         secrets.extend(std::env::var_os("CARGO_HOME").map(|home| Path::new(&home).join("credentials.toml")));
         let windows = SYSTEM.iter().map(|folder| (Path::new(folder), Path::new(folder)));
-        let windows = windows.chain(shares.iter().map(|share| (&*share.source, &*share.target)));
+        let windows = windows.chain(shares.map(|share| (&*share.source, &*share.target)));
         for (source, target) in windows {
             for (secret, below) in secrets.iter().filter_map(|secret| Some((secret, secret.strip_prefix(source).ok()?)))
             {

@@ -11,9 +11,10 @@ use rustix::fs::Timespec;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{self, Scratch};
+use super::home::with_parent;
 use super::host::Share;
 use super::workspace::{HOME, WORK, Workspace, write_git_files};
-use super::{Isolation, Sandbox};
+use super::{Caches, Isolation, Sandbox, packages};
 use crate::git::{BString, Snapshot, Store, Tree, as_path, folders_above};
 
 /// A tree with what setup made on it, in the workspace, in HOME and in the machine's toolchains.
@@ -23,6 +24,7 @@ pub struct Image {
     /// The tree that setup ran on.
     pub tree: Tree,
     pub(super) shares: Vec<Share>,
+    pub(super) caches: Caches,
     /// No command has run on it, so it holds no absolute path.
     pub(super) relocatable: bool,
     pub footprint: Footprint,
@@ -63,6 +65,10 @@ impl Image {
         self.folder == folder && folder.join(WORK).is_dir() && self.shares.iter().all(|share| share.source.exists())
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Without mounts, the one path at which this image works.
     pub(super) fn slot(&self) -> PathBuf {
         self.folder.join("slot")
@@ -87,11 +93,19 @@ pub struct Builder {
 
 impl Builder {
     /// Lays out `snapshot` in the empty `folder`. `has_setup` says whether a command will run there.
-    pub fn new(sandbox: &Sandbox, folder: &Path, store: Store, snapshot: &Snapshot, has_setup: bool) -> Result<Self> {
+    pub fn new(
+        sandbox: &Sandbox,
+        folder: &Path,
+        store: Store,
+        snapshot: &Snapshot,
+        has_setup: bool,
+        caches: Caches,
+    ) -> Result<Self> {
         let image = Image {
             folder: folder.to_owned(),
             tree: snapshot.tree,
             shares: sandbox.shares.get_or_init(|| sandbox.host.shares()).clone(),
+            caches,
             relocatable: !has_setup,
             footprint: Footprint::default(),
             took: Duration::ZERO,
@@ -114,8 +128,19 @@ impl Builder {
         for path in everything.written.keys() {
             folders::set_modified(&work.join(as_path(path)), Timespec { tv_sec: stamp, tv_nsec: 0 })?;
         }
-        let workspace = Workspace::for_setup(sandbox, Scratch::new_in(&sandbox.scratch)?, &place, &image.shares);
+        let workspace =
+            Workspace::for_setup(sandbox, Scratch::new_in(&sandbox.scratch)?, &place, &image.shares, caches);
         Ok(Self { workspace, image, store, work, stamp, ready: Instant::now() })
+    }
+
+    /// Starts its caches as copies of `donor`'s. Both have caches of their own.
+    pub fn stock_from(&self, donor: &Image) -> Result<()> {
+        for place in packages::cache_places().map(|place| Path::new(HOME).join(place)) {
+            if donor.folder.join(&place).is_dir() {
+                folders::mirror(&donor.folder.join(&place), &with_parent(self.image.folder.join(place))?)?;
+            }
+        }
+        Ok(())
     }
 
     pub fn finish(mut self) -> Result<Image> {

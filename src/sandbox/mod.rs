@@ -15,6 +15,7 @@ mod image;
 mod mounts;
 #[cfg(target_os = "linux")]
 mod namespaces;
+mod packages;
 mod port;
 mod variables;
 mod workspace;
@@ -27,6 +28,7 @@ pub use confine::supervise;
 pub use harvest::Harvest;
 pub use host::Host;
 pub use image::{Builder, Footprint, Image};
+pub use packages::{Caches, offline_variables};
 pub use port::{Port, Relay};
 use serde::Serialize;
 pub use variables::{Variables, from_caller};

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::packages::LOCAL_REGISTRIES;
+
 /// Variables that name toolchain folders or files, which have to be visible too.
 #[rustfmt::skip]
 pub(super) const TOOLCHAIN_PLACES: &[&str] = &[
@@ -26,11 +28,11 @@ const REGISTRIES: &[&str] = &[
     "UV_PYTHON_INSTALL_MIRROR", "YARN_NPM_REGISTRY_SERVER", "YARN_REGISTRY", "npm_config_registry",
 ];
 
-/// Variables that name certificates or local packages, which have to be visible too.
+/// Variables that name certificates, which have to be visible too.
 #[rustfmt::skip]
-pub(super) const NETWORK_PLACES: &[&str] = &[
+pub(super) const CERTIFICATES: &[&str] = &[
     "CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_CAFILE", "PIP_CERT",
-    "PIP_FIND_LINKS", "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE", "UV_FIND_LINKS", "npm_config_cafile",
+    "REQUESTS_CA_BUNDLE", "SSL_CERT_DIR", "SSL_CERT_FILE", "npm_config_cafile",
 ];
 
 /// Variables that say how to reach the network. They do not change what is found there.
@@ -54,7 +56,7 @@ pub(super) fn inherited() -> Variables {
 
 /// The caller's variables that only a command with the network gets.
 pub(super) fn for_network() -> Variables {
-    without_logins(&[NETWORK_PLACES, ROUTES])
+    without_logins(&[CERTIFICATES, LOCAL_REGISTRIES, ROUTES])
 }
 
 fn without_logins(lists: &[&[&str]]) -> Variables {

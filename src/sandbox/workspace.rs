@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::confine::{Confinement, Layers, Mount, Request, Source};
 use super::folders::{self, Scratch};
 use super::host::Share;
-use super::{Harvest, Host, Image, Isolation, Port, Relay, Sandbox, Variables, variables};
+use super::{Caches, Harvest, Host, Image, Isolation, Port, Relay, Sandbox, Variables, variables};
 use crate::git::{Snapshot, Store, as_path};
 use crate::process::{self, Exit, Job, Output};
 
@@ -65,12 +65,13 @@ pub struct Workspace {
     beneath: Option<PathBuf>,
     files: Files,
     shares: Vec<Share>,
+    caches: Caches,
 }
 
 impl Workspace {
-    pub(super) fn for_setup(sandbox: &Sandbox, scratch: Scratch, top: &Path, shares: &[Share]) -> Self {
+    pub(super) fn for_setup(sandbox: &Sandbox, scratch: Scratch, top: &Path, shares: &[Share], caches: Caches) -> Self {
         let (sandbox, top, shares) = (sandbox.clone(), top.to_owned(), shares.to_vec());
-        Self { sandbox, scratch, top, beneath: None, files: Files::Copied, shares }
+        Self { sandbox, scratch, top, beneath: None, files: Files::Copied, shares, caches }
     }
 
     /// An empty tree with just enough around it to start bash.
@@ -95,7 +96,7 @@ impl Workspace {
         Ok(Self {
             beneath: Some(empty.to_owned()),
             files: Files::Layered,
-            ..Self::for_setup(sandbox, scratch, &top, shares)
+            ..Self::for_setup(sandbox, scratch, &top, shares, Caches::Machine)
         })
     }
 
@@ -127,7 +128,7 @@ impl Workspace {
         Ok(Self {
             beneath: Some(image.folder.clone()),
             files,
-            ..Self::for_setup(sandbox, scratch, &top, &image.shares)
+            ..Self::for_setup(sandbox, scratch, &top, &image.shares, image.caches)
         })
     }
 
@@ -249,7 +250,9 @@ impl Workspace {
             ("/var/tmp".into(), Source::Empty),
             (self.sandbox.host.home.clone(), own(HOME, self.beneath.is_some())?),
         ];
-        for (index, share) in self.shares.iter().enumerate() {
+        let withheld = self.sandbox.host.withheld(self.caches, spec.network);
+        let shown = self.shares.iter().enumerate().filter(|(_, share)| !withheld.contains(&share.source));
+        for (index, share) in shown.clone() {
             let source = match share.layered {
                 true => Source::LayersOrReadOnly(layers(&format!("share-{index}"), Some(&share.source))?),
                 false => Source::ReadOnly(share.source.clone()),
@@ -263,7 +266,7 @@ impl Workspace {
             mounts.push((Path::new(CONFINED_ALIASES).join(name), Source::ReadOnly(std::env::current_exe()?)));
         }
         let mounts = mounts.into_iter().map(|(target, source)| Mount { target, source });
-        let mounts = mounts.chain(self.sandbox.host.system_mounts(&self.shares)).collect();
+        let mounts = mounts.chain(self.sandbox.host.system_mounts(shown.map(|(_, share)| share), &withheld)).collect();
         Ok(Confinement { stage, mounts, host_network: spec.network })
     }
 }

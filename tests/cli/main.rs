@@ -36,6 +36,7 @@ mod processes;
 mod publish;
 mod pull_request;
 mod records;
+mod releases;
 mod repeats;
 mod report;
 mod rounds;

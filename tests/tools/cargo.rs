@@ -1,6 +1,6 @@
 //! A Rust crate, graded by `cargo test`.
 
-use crate::support::{Isolation, Repo, in_both_modes, strings};
+use crate::support::{Isolation, Repo, in_both_modes, in_layers, strings};
 
 const TESTS: &str = r#"#[test]
 fn sums() { assert_eq!(calc::add(2, 3), 5); }
@@ -48,6 +48,23 @@ fn each_revision_gets_its_own_binary_from_one_setup() {
         for (expression, outcome) in [("b + a", "pass"), ("b * a", "fail"), ("std::process::exit(0)", "fail")] {
             repo.write("src/lib.rs", adding(expression)).score("fix", &["--worktree"]).scored(outcome);
         }
+    });
+}
+
+#[test]
+fn a_sealed_agent_builds_on_the_bases_dependencies_and_sees_no_other_crate() {
+    in_layers(|mode| {
+        let repo = project(mode, &adding("a * b"), &adding("a + b"));
+        repo.append("Cargo.toml", "[dependencies]\nitoa = \"=1.0.15\"\n").commit("mended");
+        repo.write("src/lib.rs", adding("a * b")).commit("broken").task("fix", "base: broken\ngood: mended");
+        let implement = "echo crates: $(ls ~/.cargo/registry/src/*).; echo 'pub mod more;' >> src/lib.rs
+            echo 'pub use itoa::Buffer;' > src/more.rs; sed -i 's/a \\* b/b + a/' src/lib.rs; cargo test
+            echo '# Another input needs another setup.' >> Cargo.toml";
+        let harness = serde_json::json!({"implement": {"agent": "command", "run": implement}});
+        repo.write(".orbi/harnesses/h.yml", harness.to_string());
+        let run = repo.judge("run").args(&["--harness", "h"]).run().exits(0).json()["runs"][0].clone();
+        assert_eq!([&run["outcome"], &run["stop"]], ["pass", "done"], "{}", repo.all_results());
+        assert!(repo.all_results().contains("crates: itoa-1.0.15.\n"), "{}", repo.all_results());
     });
 }
 
