@@ -55,6 +55,14 @@ fn every_protocol_is_counted_alike_streamed_or_not() {
 }
 
 #[test]
+fn a_providers_signs_of_life_reach_the_agent() {
+    let model = Model::start([Turn::say("hello")]);
+    let repo = repository(Isolation::Auto, &model, &ask_each(r#"{"stream": true}"#), "");
+    run(&repo).exits(0);
+    assert_eq!(repo.all_results().matches("\r\n\r\n: keep-alive\n\n").count(), PATHS.len(), "{}", repo.all_results());
+}
+
+#[test]
 fn the_key_reaches_the_provider_and_nothing_else() {
     in_layers(|isolation| {
         let echo = format!("your key is {KEY}");

@@ -20,9 +20,11 @@ use super::upstream::headers_for_agent;
 use super::usage::{Reading, is_failure};
 use super::{Fault, Gateway};
 use crate::config::Protocol;
+use crate::git::ByteSlice;
 
 const MOST_BYTES: usize = 64 << 20;
 const END_OF_CHAT: &str = "[DONE]";
+const KEEP_ALIVE: &str = ": keep-alive\n\n";
 
 impl Gateway<'_> {
     pub(super) async fn call(&self, request: Request<Incoming>, reply: Reply) {
@@ -163,8 +165,14 @@ impl Call<'_> {
     async fn relay_events(&mut self, response: reqwest::Response, reply: Reply) -> Option<Fault> {
         let Gateway { upstream, .. } = self.gateway;
         let agent = reply.streamed(headers_for_agent(&response));
+        // The parser drops the comments by which a busy provider keeps its clients from giving up.
+        let bytes = response.bytes_stream().inspect(|piece| {
+            if piece.as_ref().is_ok_and(|piece| piece.lines().any(|line| line.starts_with(b":"))) {
+                let _hung_up = agent.send(KEEP_ALIVE.into());
+            }
+        });
         // Some servers leave their last event open.
-        let bytes = response.bytes_stream().chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
+        let bytes = bytes.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
         let mut events = pin!(bytes.eventsource());
         let mut fault = None;
         while let Some(Ok(event)) = events.next().await {

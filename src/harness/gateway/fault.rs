@@ -47,6 +47,6 @@ impl Fault {
 /// A chat that ends in good form, though its provider broke it off. DeepSeek does so when it is overloaded.
 pub(super) fn interruption(answer: &Value) -> Option<Fault> {
     let mut reasons = answer["choices"].as_array()?.iter().filter_map(|choice| choice["finish_reason"].as_str());
-    let reason = reasons.find(|reason| ["error", "insufficient_system_resource"].contains(reason))?;
+    let reason = reasons.find(|reason| ["aborted", "error", "insufficient_system_resource"].contains(reason))?;
     Some(Fault::Provider(format!("the provider's answer broke off: {reason}")))
 }

@@ -106,6 +106,7 @@ fn a_failure_is_the_agents_only_when_its_request_was_at_fault() {
         (500, error("the request exceeds the available context size"), true),
         (200, failed("context_length_exceeded"), true),
         (400, error("Your credit balance is too low"), false),
+        (400, error("You have reached your specified workspace API usage limits"), false),
         (400, error("Model Not Exist"), false),
         (402, error("Insufficient Balance"), false),
         (404, error("no such model"), false),
@@ -123,7 +124,9 @@ fn a_failure_is_the_agents_only_when_its_request_was_at_fault() {
 #[test]
 fn a_chat_that_ends_for_lack_of_servers_is_an_outage() {
     let ended = |reason: &str| interruption(&json!({"choices": [{"finish_reason": reason}]}));
-    assert!(matches!(ended("insufficient_system_resource"), Some(Fault::Provider(_))));
+    for reason in ["insufficient_system_resource", "aborted"] {
+        assert!(matches!(ended(reason), Some(Fault::Provider(_))), "{reason}");
+    }
     assert_eq!(["stop", "length", "tool_calls"].map(ended), [None, None, None]);
 }
 
@@ -143,6 +146,19 @@ fn deepseeks_cache_hits_are_no_input() {
     let mut reading = Reading::new(Chat);
     reading.whole(&json!({"usage": {"prompt_tokens": 100, "prompt_cache_hit_tokens": 64, "completion_tokens": 5}}));
     assert_eq!(reading.tokens(|| 0), Some((Tokens { input: 36, output: 5, cache_read: 64, cache_write: 0 }, false)));
+}
+
+#[test]
+fn anthropics_compaction_is_counted_once_beside_the_answer() {
+    let compaction =
+        json!({"type": "compaction", "input_tokens": 900, "output_tokens": 50, "cache_read_input_tokens": 7});
+    let answer = json!({"type": "message", "input_tokens": 100, "output_tokens": 5});
+    let usage = json!({"input_tokens": 100, "output_tokens": 5, "iterations": [compaction, answer]});
+    let mut reading = Reading::new(Messages);
+    for _ in 0..2 {
+        reading.event(&json!({"type": "message_delta", "usage": usage}));
+    }
+    assert_eq!(reading.tokens(|| 0), Some((Tokens { input: 1000, output: 55, cache_read: 7, cache_write: 0 }, false)));
 }
 
 #[test]

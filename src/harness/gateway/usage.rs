@@ -12,6 +12,8 @@ const BYTES_PER_TOKEN: usize = 4;
 pub(super) struct Reading {
     protocol: Protocol,
     reported: Tokens,
+    /// What Anthropic spent on summarising the conversation, which its totals leave out.
+    compaction: Tokens,
     /// Whether `reported` is the provider's last word.
     is_final: bool,
     /// Of text, reasoning and tool calls.
@@ -22,7 +24,8 @@ pub(super) struct Reading {
 
 impl Reading {
     pub fn new(protocol: Protocol) -> Self {
-        Self { protocol, reported: Tokens::default(), is_final: false, bytes_generated: 0, is_complete: false }
+        let (reported, compaction) = Default::default();
+        Self { protocol, reported, compaction, is_final: false, bytes_generated: 0, is_complete: false }
     }
 
     pub fn whole(&mut self, answer: &Value) {
@@ -84,13 +87,21 @@ impl Reading {
             }
         };
         self.reported.output = output.unwrap_or(known.output);
+        if let Some(steps) = usage["iterations"].as_array() {
+            let spent = |step| {
+                let mut reading = Self::new(self.protocol);
+                reading.count(step);
+                reading.reported
+            };
+            self.compaction = steps.iter().filter(|step| step["type"] == "compaction").map(spent).sum();
+        }
         true
     }
 
     /// The tokens, and whether an estimate is among them. `None` when the model never began.
     pub fn tokens(&self, request_bytes: impl FnOnce() -> usize) -> Option<(Tokens, bool)> {
         if self.is_final {
-            return Some((self.reported, false));
+            return Some((self.reported + self.compaction, false));
         }
         if self.reported.total() == 0 && self.bytes_generated == 0 && !self.is_complete {
             return None;
@@ -101,7 +112,7 @@ impl Reading {
             tokens.input = estimate(request_bytes());
         }
         tokens.output = tokens.output.max(estimate(self.bytes_generated));
-        Some((tokens, true))
+        Some((tokens + self.compaction, true))
     }
 }
 

@@ -86,7 +86,7 @@ pub fn stream(request: &Received, turn: &Turn, number: usize, usage: Usage) -> S
         (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
         _ => format!("data: {event}\n\n"),
     };
-    events.iter().map(line).collect()
+    [": queued\n\n".to_owned()].into_iter().chain(events.iter().map(line)).collect()
 }
 
 /// Those up to the end of the content, and those after it.
