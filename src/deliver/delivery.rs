@@ -7,7 +7,7 @@ use anyhow::Result;
 use tokio::sync::Mutex;
 
 use super::gate::Hold;
-use super::ledger::{Ledger, Lost};
+use super::ledger::{Ledger, Lost, RENEWAL};
 use super::next::{Labelling, Rest, Step, next};
 use super::notice::Notice;
 use super::observe::Seen;
@@ -47,7 +47,7 @@ impl<'a> Delivery<'a> {
 
         let ending = tokio::select! {
             ending = delivery.advance() => ending,
-            lost = delivery.ledger.keep() => Err(lost),
+            lost = delivery.ledger.keep(RENEWAL) => Err(lost),
         };
         match ending {
             Err(error) if error.is::<Lost>() => Delivered::claimed(number),

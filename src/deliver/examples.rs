@@ -4,6 +4,7 @@ use super::facts::{Facts, Mergeability, Pull, PullState};
 use super::gate::{Hold, Reserved, gate};
 use super::mandate::Mandate;
 use super::next::{Step, next};
+use super::pause::Pause;
 use super::progress::{CheckResult, Passed, Progress};
 use crate::config::DeliverSettings;
 use crate::github::{Check, CheckState, Queue};
@@ -89,7 +90,7 @@ pub fn faults() -> Vec<(Fault, Hold)> {
         (|it| it.facts.mandate = Mandate::Withdrawn, Hold::Withdrawn),
         (|it| it.facts.wording = "other".into(), Hold::Rewritten),
         (|it| it.progress.left_out = ["other".into()].into(), Hold::ForAPerson(Reserved::LeftOut(other()))),
-        (|it| it.facts.pause = Some("hold".into()), Hold::Paused("hold".into())),
+        (|it| it.facts.pause = Some(Pause::Labelled("hold".into())), Hold::Paused(Pause::Labelled("hold".into()))),
         (|it| it.facts.mandate = Mandate::Unauthorised, Hold::Unauthorised),
         (|it| it.facts.mandate = Mandate::Lapsed, Hold::Edited),
         (|it| it.pull().state = PullState::Closed, Hold::PullClosed),

@@ -1,6 +1,7 @@
 //! What GitHub and the remote say of one delivery at one moment, as plain data.
 
 use super::mandate::Mandate;
+use super::pause::Pause;
 use crate::config::DeliverSettings;
 use crate::github::{Check, Queue};
 
@@ -11,8 +12,7 @@ pub struct Facts {
     pub is_open: bool,
     /// The issue still has a label that asks for work.
     pub is_wanted: bool,
-    /// A pause label on the issue or on the pull request.
-    pub pause: Option<String>,
+    pub pause: Option<Pause>,
     pub mandate: Mandate,
     /// The digest of the issue's title and text.
     pub wording: String,

@@ -2,6 +2,7 @@
 
 use super::facts::{Facts, Mergeability, Pull, PullState};
 use super::mandate::Mandate;
+use super::pause::Pause;
 use super::progress::Progress;
 use crate::github::CheckState;
 
@@ -10,7 +11,7 @@ use crate::github::CheckState;
 pub enum Hold {
     IssueClosed,
     Withdrawn,
-    Paused(String),
+    Paused(Pause),
     Unauthorised,
     Edited,
     PullClosed,

@@ -15,7 +15,7 @@ use crate::process::blocking;
 
 const FILE: &str = "state.json";
 const LEASE: Duration = Duration::from_mins(15);
-const RENEWAL: Duration = Duration::from_mins(4);
+pub const RENEWAL: Duration = Duration::from_mins(4);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
@@ -104,9 +104,9 @@ impl Ledger {
     }
 
     /// Renews the claim for as long as it is polled. Ends only with [`Lost`].
-    pub async fn keep(&self) -> anyhow::Error {
+    pub async fn keep(&self, interval: Duration) -> anyhow::Error {
         loop {
-            tokio::time::sleep(RENEWAL).await;
+            tokio::time::sleep(interval).await;
             match self.write(None, true).await {
                 Err(error) if error.is::<Lost>() => return error,
                 Err(error) => tracing::warn!("the claim was not renewed: {error:#}"),

@@ -19,6 +19,7 @@ mod next;
 mod notice;
 mod observe;
 mod outcome;
+mod pause;
 mod progress;
 mod readiness;
 mod site;

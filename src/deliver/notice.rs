@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gate::{Hold, Reserved};
 use super::next::Rest;
+use super::pause::Pause;
 use crate::grade::some_of;
 use crate::harness::record::Finding;
 use crate::report::{code_block, count, prose};
@@ -95,9 +96,13 @@ impl Hold {
                 "The delivery was stopped: its label was taken off, or the issue was closed.",
                 "To go on, a maintainer adds `ai-ready`.",
             ),
-            Self::Paused(label) => Notice::new(
+            Self::Paused(Pause::Labelled(label)) => Notice::new(
                 format!("Paused by the label `{label}`."),
-                "To go on, remove it from the issue and from the pull request.",
+                "To go on, a maintainer removes it from the issue and from the pull request.",
+            ),
+            Self::Paused(Pause::NotLifted(label)) => Notice::new(
+                format!("Still paused: the label `{label}` was not taken off by someone with write permission."),
+                "To go on, a maintainer puts it back where it was, and removes it.",
             ),
             Self::Unauthorised => Notice::blocked(
                 "`ai-ready` was not set by someone with write permission.",

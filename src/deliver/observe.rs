@@ -8,11 +8,12 @@ use super::branch;
 use super::delivery::Delivery;
 use super::facts::{Facts, Mergeability, Pull, PullState};
 use super::mandate::{Mandate, asker, movers};
+use super::pause::{Pause, not_lifted};
 use super::progress::Ended;
 use super::stage::Stage;
 use crate::config::Project;
 use crate::git::Commit;
-use crate::github::{Issue, PullRequest, Queue, Review};
+use crate::github::{Issue, IssueEvent, PullRequest, Queue, Review};
 use crate::grade::Key;
 use crate::process::blocking;
 
@@ -33,7 +34,7 @@ impl Delivery<'_> {
         let (site, client) = (self.site, &self.site.client);
         // The text comes before its history, so that no edit slips between the two.
         let mut issue = client.issue(self.number).await?;
-        let mandate = self.mandate().await?;
+        let (mandate, events) = self.mandate().await?;
         let mut pull = client.pull_request_from(&branch::name(self.number)).await?;
         if let Mandate::Given(id) = mandate {
             let ended = pull.as_ref().filter(|pull| !pull.is_open());
@@ -55,8 +56,12 @@ impl Delivery<'_> {
         }
         let (base, project) = site.base().await?;
         let rebased_on = self.rebased_on(head.filter(|_| open.is_some() || pull.is_none()), base).await?;
+        let pauses = [&project.deliver.pause[..], &[Stage::Blocked.label().to_owned()]].concat();
+        let asked = asker(&events).map(|(event, _)| event.created_at);
+        let mut pause = not_lifted(client, &pauses, &events, asked).await?;
         let mut is_open = issue.is_open();
         if let Some(number) = open {
+            pause = pause.or(not_lifted(client, &pauses, &client.issue_events(number).await?, asked).await?);
             pull = Some(client.pull_request(number).await?);
             let latest = client.issue(self.number).await?;
             // The mandate was judged before that.
@@ -68,13 +73,12 @@ impl Delivery<'_> {
         }
         self.labels.replace(issue.labels.clone());
 
-        let mut pauses = project.deliver.pause.iter().cloned().chain([Stage::Blocked.label().to_owned()]);
-        let pause = pauses.find(|name| issue.labels.has(name) || pull.as_ref().is_some_and(|it| it.labels.has(name)));
+        let is_there = |name: &String| issue.labels.has(name) || pull.as_ref().is_some_and(|it| it.labels.has(name));
         let facts = Facts {
             settings: project.deliver.clone(),
             is_open,
             is_wanted: Stage::is_under_way(&issue.labels),
-            pause,
+            pause: pauses.into_iter().find(is_there).map(Pause::Labelled).or(pause),
             mandate,
             wording: wording(&issue),
             base: base.to_string(),
@@ -98,13 +102,15 @@ impl Delivery<'_> {
         Ok(Seen { facts, issue, pull, reviews, project, base, head })
     }
 
-    async fn mandate(&self) -> Result<Mandate> {
+    /// With the events that it rests on.
+    async fn mandate(&self) -> Result<(Mandate, Vec<IssueEvent>)> {
         let client = &self.site.client;
         let (edits, events) = (client.edits(self.number).await?, client.issue_events(self.number).await?);
         let asker = asker(&events).map(|(_, user)| user);
         let people = movers(&events).filter(|user| !user.is_bot()).chain(asker).map(|user| Some(user.clone()));
         let writers = client.by_writers(people.collect(), |user| user).await?;
-        Ok(Mandate::of(&events, &edits, &writers.iter().flatten().map(|user| user.login.as_str()).collect()))
+        let writers = writers.iter().flatten().map(|user| user.login.as_str()).collect();
+        Ok((Mandate::of(&events, &edits, &writers), events))
     }
 
     async fn maintainers_reviews(&self, pull: u64) -> Result<Vec<Review>> {

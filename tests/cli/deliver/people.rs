@@ -1,5 +1,6 @@
 //! Who may start work, whose words reach the agent, and how people stop it.
 
+use crate::support::Isolation;
 use crate::support::delivery::*;
 use crate::support::github::{MAINTAINER, World};
 
@@ -127,4 +128,34 @@ fn a_verdict_holds_for_one_text_of_the_issue_even_if_it_is_rewritten_at_the_last
     for role in ["implement", "review"] {
         assert!(project.sessions(role)[1].contains("Another wish."));
     }
+}
+
+#[test]
+fn only_a_maintainer_lifts_a_pause() {
+    let project = Project::configured(Isolation::Copy, "merge: true, pause: [hold]", FIX, APPROVE).opened();
+    for (number, label) in [(ISSUE, "ai-blocked"), (PULL, "hold")] {
+        project.github.world().label(number, MAINTAINER, label);
+        // At the last moment, so that the issue's history still shows the label.
+        project.before("GET commits", move |world| assert!(world.unlabel(number, "triager", label)));
+        project.deliver().delivery("paused").says("Still paused");
+        project.github.world().label(number, "triager", label);
+        project.github.world().unlabel(number, "triager", label);
+        project.deliver().delivery("paused").says(&format!("`{label}` was not taken off"));
+        project.github.world().label(number, MAINTAINER, label);
+        project.github.world().unlabel(number, MAINTAINER, label);
+    }
+    assert_eq!(project.merge_calls(), 0);
+    project.deliver().delivery("merged");
+}
+
+#[test]
+fn a_pause_that_was_gone_when_a_maintainer_asked_holds_nothing() {
+    let project = Project::new();
+    let mut world = project.github.world();
+    world.label(ISSUE, MAINTAINER, "ai-blocked");
+    world.unlabel(ISSUE, "triager", "ai-blocked");
+    world.unlabel(ISSUE, "triager", "ai-ready");
+    world.label(ISSUE, MAINTAINER, "ai-ready");
+    drop(world);
+    project.deliver().delivery("merged");
 }
