@@ -159,3 +159,42 @@ impl Held {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::git::{Origin, create_repository};
+
+    const NAME: &str = "refs/orbi/issues/1";
+
+    fn stored(store: &Store) -> (Commit, Stored) {
+        let (commit, tree) = store.branch_tip(NAME).unwrap().unwrap();
+        (commit, serde_json::from_slice(&store.read_file(tree, FILE).unwrap().unwrap()).unwrap())
+    }
+
+    #[tokio::test]
+    async fn a_claim_is_renewed_with_its_progress_until_another_job_has_it() {
+        let [remote, cache] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        create_repository(remote.path(), &[("v1", &[])]).unwrap();
+        let origin = Origin::Url { url: format!("file://{}", remote.path().display()), logins: None };
+        let store = Store::open(cache.path(), origin).unwrap();
+        let (ledger, _) = Ledger::claim(&store, 1).await.unwrap().unwrap();
+        ledger.save(Progress { loops: 3, ..Progress::default() }).await.unwrap();
+        let first = stored(&store).1.claim.unwrap().until;
+
+        let rival = blocking(move || {
+            // Only a broken renewal takes this many looks.
+            let is_later = |(_, state): &(_, Stored)| state.claim.as_ref().unwrap().until > first;
+            let renewed = std::iter::repeat_with(|| stored(&store)).take(2000).find(is_later);
+            assert_eq!(renewed.expect("the claim is renewed").1.progress.loops, 3);
+            let theirs = store.commit(store.tree_of(stored(&store).0)?, &[], "Take the claim\n")?;
+            while !store.swap(theirs, NAME, Some(stored(&store).0))? {}
+            Ok((store, theirs))
+        });
+        let lost = async { Ok(ledger.keep(Duration::from_millis(200)).await) };
+        let ((store, theirs), lost) = tokio::try_join!(rival, lost).unwrap();
+        assert!(lost.is::<Lost>());
+        drop(ledger);
+        assert_eq!(stored(&store).0, theirs);
+    }
+}

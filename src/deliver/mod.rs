@@ -6,6 +6,7 @@ mod branch;
 mod brief;
 mod delivery;
 mod description;
+mod ending;
 mod evidence;
 #[cfg(test)]
 mod examples;

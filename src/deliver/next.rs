@@ -177,7 +177,10 @@ mod tests {
     #[test]
     fn only_a_pause_takes_out_of_the_queue_what_a_person_put_there() {
         let queued = Case::mergeable().with(|it| it.pull().queue.holds_it = true);
-        assert_eq!(queued.clone().with(|it| it.facts.pause = Some(Pause::Labelled("hold".into()))).next(), Step::Dequeue);
+        assert_eq!(
+            queued.clone().with(|it| it.facts.pause = Some(Pause::Labelled("hold".into()))).next(),
+            Step::Dequeue
+        );
         let opposed = queued.with(|it| it.pull().requests = vec![9]);
         assert_eq!(opposed.next(), Step::Rest(Rest::Queued));
         assert_eq!(opposed.with(|it| it.progress.enqueued = it.facts.head.clone()).next(), Step::Dequeue);

@@ -1,35 +1,34 @@
 //! The steps that change the branch: the loop, and merging the base in.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::branch::{self, Branch};
 use super::delivery::Delivery;
 use super::gate::Hold;
 use super::kept_guard;
-use super::notice::{Notice, left_out};
+use super::notice::Notice;
 use super::observe::Seen;
-use super::progress::{Passed, blocker};
+use super::progress::blocker;
 use super::stage::Stage;
 use crate::git::{Tree, Version};
-use crate::grade::{Key, Workshop, some_of};
-use crate::harness::record::{Kind, Outcome, Record, Stop, Verdict};
+use crate::grade::{Key, Workshop};
+use crate::harness::record::{Kind, Outcome, Record, Stop};
 use crate::harness::results::Stored;
 use crate::harness::{Crew, Job, Journal, Work};
 use crate::process::blocking;
-use crate::report::{guard_markdown, shorten};
 use crate::study::{Archive, Transcripts, publish};
 
 const REWRITTEN: &str = "The issue was rewritten after this work was done. Make the work fit it as it reads now.";
-const CUT_SHORT: &str = "The last session was cut short. Finish the work.";
 
 /// The branch while a loop works on it.
-struct Bench {
-    branch: RefCell<Branch>,
+pub struct Bench {
+    pub branch: RefCell<Branch>,
     /// The branch's `start`, as a workspace shows it.
     start: Tree,
-    base: Version,
+    pub base: Version,
 }
 
 impl Delivery<'_> {
@@ -112,12 +111,10 @@ impl Delivery<'_> {
     async fn begin(&self, seen: &Seen, bench: &Bench) -> Result<Work> {
         let mut findings = self.new_findings(seen).await;
         let has_failures = !findings.is_empty();
-        let mut conflicts = self.unresolved(bench, bench.start).await?;
-        conflicts.extend(
-            bench.branch.borrow().conflicts.iter().filter(|it| !conflicts.contains(it)).cloned().collect::<Vec<_>>(),
-        );
+        let mut conflicts = BTreeSet::from_iter(self.unresolved(bench, bench.start).await?);
+        conflicts.extend(bench.branch.borrow().conflicts.iter().cloned());
         if !conflicts.is_empty() {
-            let files = conflicts.join("\n");
+            let files = Vec::from_iter(conflicts).join("\n");
             findings.push(blocker(format!(
                 "Other work was merged in. Resolve the conflicts, and leave no markers:\n{files}"
             )));
@@ -152,7 +149,7 @@ impl Delivery<'_> {
         self.save().await
     }
 
-    async fn push(&self, bench: &Bench, tree: Tree) -> Result<()> {
+    pub(super) async fn push(&self, bench: &Bench, tree: Tree) -> Result<()> {
         let (store, start, mut branch) = (self.site.store.clone(), bench.start, bench.branch.borrow().clone());
         let message = format!("Work on #{}\n", self.number);
         let pushed =
@@ -161,77 +158,9 @@ impl Delivery<'_> {
         Ok(())
     }
 
-    async fn unresolved(&self, bench: &Bench, tree: Tree) -> Result<Vec<String>> {
+    pub(super) async fn unresolved(&self, bench: &Bench, tree: Tree) -> Result<Vec<String>> {
         let (store, base) = (self.site.store.clone(), bench.base.tree);
         blocking(move || store.unresolved(base, tree)).await
-    }
-
-    /// Turns the loop's end into progress.
-    async fn settle(&self, seen: &Seen, bench: &Bench, work: Work, record: &Record) -> Result<()> {
-        let (pushed, unresolved) = (self.push(bench, work.tree).await, self.unresolved(bench, work.tree).await?);
-        let (reason, head) = (work.reason.clone().unwrap_or_default(), bench.branch.borrow().own_tip());
-        let stopped = |why: String, advice| Some(Notice::blocked(why, advice, &work.findings));
-        let blocked = match (pushed, work.stop) {
-            (Err(error), _) => Some(Notice {
-                detail: format!("{error:#}"),
-                ..Notice::blocked(
-                    format!("The work cannot be pushed. Its patch is in the record `{}`.", record.id),
-                    "Apply that yourself, or remove the cause.",
-                    &[],
-                )
-            }),
-            (_, Stop::Done) if work.tree == bench.base.tree && !work.left_out.is_empty() => {
-                stopped(left_out(&work.left_out), "It changed nothing else. Make that change yourself.")
-            }
-            (_, Stop::Done) if work.tree == bench.base.tree => {
-                stopped("The agent changed nothing.".into(), "Close the issue, or say in a comment what is wanted.")
-            }
-            (_, Stop::Done) if !unresolved.is_empty() => stopped(
-                format!("The agent left conflict markers in {}.", some_of(unresolved.iter().map(String::as_str))),
-                "Resolve them on the branch.",
-            ),
-            (_, Stop::Done | Stop::Provider | Stop::Runner) => None,
-            (_, Stop::Ask) => stopped("The reviewer asks for a person.".into(), "Answer in a comment."),
-            (_, Stop::Rounds) => stopped("Findings are left after the last round.".into(), "Add advice in a comment."),
-            (_, Stop::Budget | Stop::Agent) => {
-                let (cause, last_words) = reason.split_once('\n').unwrap_or((&reason, ""));
-                let notice =
-                    Notice::blocked(format!("The loop stopped: {cause}."), "Remove that cause.", &work.findings);
-                Some(Notice {
-                    detail: format!("{}\n{}", shorten(last_words, 2000), notice.detail).trim().into(),
-                    ..notice
-                })
-            }
-        };
-        let is_done = work.stop == Stop::Done && blocked.is_none();
-        {
-            let mut progress = self.progress.borrow_mut();
-            (progress.plan, progress.blocked) = (work.plan.clone(), blocked);
-            progress.guard = kept_guard::store(&self.site.store, &work)?.or(progress.guard);
-            if is_done {
-                progress.findings.clear();
-                // With no such head, someone has pushed meanwhile, and the verdict is not for their tree.
-                progress.passed = head.map(|head| Passed {
-                    head: head.to_string(),
-                    base: bench.base.commit.to_string(),
-                    wording: seen.facts.wording.clone(),
-                    harness: record.harness.clone(),
-                    is_reviewed: work.review == Some(Verdict::Pass),
-                    remarks: work.findings,
-                    guard_table: work.guard_result.as_ref().map(guard_markdown),
-                    check: None,
-                });
-            } else {
-                let left = if work.findings.is_empty() { vec![blocker(CUT_SHORT)] } else { work.findings };
-                let new: Vec<_> = left.into_iter().filter(|finding| !progress.findings.contains(finding)).collect();
-                progress.findings.extend(new);
-            }
-        }
-        self.save().await?;
-        if work.stop.is_void() && self.progress.borrow().blocked.is_none() {
-            bail!("the loop could not go on: {reason}");
-        }
-        if is_done && head.is_some() { self.check().await } else { Ok(()) }
     }
 
     /// Adds the loops' records to the results branch. What fails is left for the next job.

@@ -10,17 +10,23 @@ use crate::support::github::{Fault, Reply};
 
 const STATE: &str = "refs/orbi/issues/1";
 
-/// A project whose first reviewer waits for the file `go`, and a job that has got that far.
-fn stuck_in_review() -> (Project, Repo, Child) {
-    let wait = r#"if mkdir "$NOTES/reviewing"; then until [[ -e $NOTES/go || ! -e $NOTES ]]; do sleep 0.05; done; fi"#;
-    let project = Project::with(FIX, &format!("{wait}; {APPROVE}"));
+/// Makes the first agent that runs it wait for the file `go`.
+const WAIT: &str = r#"if mkdir "$NOTES/stuck"; then until [[ -e $NOTES/go || ! -e $NOTES ]]; do sleep 0.05; done; fi"#;
+
+fn start_until_stuck(project: &Project) -> (Repo, Child) {
     let runner = project.runner();
     let job = project.command(&runner).env("GITHUB_RUN_ID", "2").command.stdout(Stdio::piped()).spawn().unwrap();
     let started = Instant::now();
-    while !project.repo.outside("notes/reviewing").exists() {
-        assert!(started.elapsed() < Duration::from_secs(300), "no review began");
+    while !project.repo.outside("notes/stuck").exists() {
+        assert!(started.elapsed() < Duration::from_secs(300), "no agent began");
         std::thread::sleep(Duration::from_millis(20));
     }
+    (runner, job)
+}
+
+fn stuck_in_review() -> (Project, Repo, Child) {
+    let project = Project::with(FIX, &format!("{WAIT}; {APPROVE}"));
+    let (runner, job) = start_until_stuck(&project);
     (project, runner, job)
 }
 
@@ -98,6 +104,22 @@ fn work_survives_an_expired_token() {
     drop(world);
     project.deliver().delivery("merged");
     assert_eq!(project.session_counts(), [1, 1]);
+}
+
+#[test]
+fn a_round_that_ends_after_the_token_has_expired_leaves_its_patch_for_the_artifact() {
+    let project = Project::with(&format!("{WAIT}; {FIX}"), APPROVE);
+    project.github.world().serves_git = true;
+    let (runner, job) = start_until_stuck(&project);
+    project.github.world().token_has_expired = true;
+    fs::write(project.repo.outside("notes/go"), "").unwrap();
+    let ending = job.wait_with_output().unwrap();
+    assert_eq!((ending.status.code(), project.remote.tip(BRANCH)), (Some(3), None));
+
+    let patch = runner.git(&["ls-files", "--others", ".orbi/results/**/patch.diff"]);
+    assert!(String::from_utf8(ending.stdout).unwrap().contains(patch.trim()), "the error does not name {patch}");
+    runner.git(&["apply", patch.trim()]);
+    assert_eq!(runner.read("code.sh"), "old new\n");
 }
 
 #[test]
