@@ -16,6 +16,7 @@ mod deliver;
 mod deliver_faults;
 mod formats;
 mod go;
+mod graphql;
 mod guards;
 mod lfs;
 mod node;

@@ -1,6 +1,7 @@
 //! Holds the fake's exchanges to GitHub's own description of its REST API.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
 
 use boon::{Compiler, Draft, SchemaIndex, Schemas};
@@ -11,12 +12,15 @@ use crate::support::github::{Exchange, FakeGitHub, Reply, Request};
 const FILE: &str = "openapi/api.github.com.json";
 const URL: &str = "file:///github.json";
 
-static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
+static DESCRIPTION: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_slice(&std::fs::read(installed(FILE)).unwrap()).unwrap());
+
+/// What `.ci/install` has put beside its `bin`.
+pub fn installed(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap();
-    let file = std::env::split_paths(&path).map(|folder| folder.with_file_name(FILE)).find(|file| file.exists());
-    let file = file.expect("no API description: run `.ci/install FOLDER`, and append FOLDER/bin to PATH");
-    serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
-});
+    let found = std::env::split_paths(&path).map(|folder| folder.with_file_name(name)).find(|it| it.exists());
+    found.unwrap_or_else(|| panic!("no {name}: run `.ci/install FOLDER`, and append FOLDER/bin to PATH"))
+}
 
 /// Compiled schemas, by their place in the description.
 static COMPILED: LazyLock<Mutex<(Schemas, HashMap<String, SchemaIndex>)>> = LazyLock::new(Mutex::default);
