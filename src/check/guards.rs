@@ -8,7 +8,7 @@ use super::scope::touches;
 use super::{Span, guard_losses, weakening};
 use crate::config::{Environment, Guard, PathGlobs, Project};
 use crate::git::{Change, TreeFiles};
-use crate::grade::{Code, Finding, Lab, Side, TaskResult, Trust, quoted, some_of};
+use crate::grade::{Code, Finding, Lab, Side, TaskResult, Trust, pasted, some_of};
 use crate::guard::{self, GuardResult, Seed, Standing};
 
 #[derive(Default)]
@@ -145,7 +145,7 @@ impl Sides<'_> {
             if let Some(skipping) = result.problems.first_mut().filter(|_| result.head_is_broken) {
                 skipping.code = Code::Regressed;
             }
-            let (name, base, seed) = (quoted(&guard.name), self.base.version.commit.to_string(), result.seed);
+            let (name, base, seed) = (pasted(&guard.name), self.base.version.commit.to_string(), result.seed);
             found.notes.push(format!("`orbi guard {name} --base {base:.12} --seed {seed}` repeats that comparison."));
             found.regressed.push(guard.paths.clone());
         }

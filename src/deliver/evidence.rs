@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::check::Span;
 use crate::config::{self, FOLDER, Project};
 use crate::git::{Store, TreeFiles};
-use crate::grade::{Code, Finding, Lab, TaskResult};
+use crate::grade::{Code, Finding, Lab, TaskResult, pasted};
 use crate::harness::Crew;
 use crate::harness::results::Results;
 use crate::process::blocking;
@@ -46,10 +46,11 @@ fn has_scored(crew: &Crew, archive: &Archive) -> bool {
 }
 
 fn no_evidence(name: &str) -> Finding {
+    let word = pasted(name);
     Finding::new(
         Code::NoEvidence,
         format!("This changes the delivering harness `{name}`, and no scored run of exactly this version is stored."),
-        format!("Run `orbi run --harness {name}` on this branch, and `orbi publish` to add the runs to `{BRANCH}`."),
+        format!("Run `orbi run --harness {word}` on this branch, and `orbi publish` to add the runs to `{BRANCH}`."),
     )
 }
 

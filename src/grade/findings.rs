@@ -6,7 +6,7 @@ use super::assessment::Row;
 use super::readers::Status;
 use super::trial::Mishap;
 use super::verdict::Standing;
-use super::{Code, Finding, Role};
+use super::{Code, Finding, Role, pasted};
 use crate::config::{Location, Task};
 
 const IDS_IN_A_SENTENCE: usize = 3;
@@ -73,7 +73,7 @@ fn problem(task: &Task, rows: &[Row], row: &Row, flaw: &Flaw) -> Finding {
     let who = format!("{} `{}`", title(row.role), row.revision.name);
     let cause =
         verdict.reason.clone().unwrap_or_else(|| format!("{} failed", some_of(verdict.with_status(Status::Failed))));
-    let shell = format!("`orbi shell {} {}` opens its workspace.", quoted(&task.name), quoted(&row.revision.name));
+    let shell = format!("`orbi shell {} {}` opens its workspace.", pasted(&task.name), pasted(&row.revision.name));
     let limit = humantime::format_duration(task.grader.timeout);
     let (code, message, next) = match flaw {
         Flaw::BadPasses => {
@@ -206,9 +206,4 @@ pub fn some_of<'a>(ids: impl IntoIterator<Item = &'a str>) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
-}
-
-/// One word of a command that a person may paste into a shell.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(&word.replace('\0', "")).expect("only NUL cannot be quoted").into_owned()
 }

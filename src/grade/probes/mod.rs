@@ -11,7 +11,7 @@ pub use essence::{essence, is_documentation, is_housekeeping};
 
 use self::parts::{FileFix, Part};
 use self::runner::{Fate, Runner};
-use super::{Calibration, Code, Finding, Key, Outcome, Plan, ProbeSummary, quoted};
+use super::{Calibration, Code, Finding, Key, Outcome, Plan, ProbeSummary, pasted};
 use crate::Unusable;
 use crate::config::Mode;
 use crate::git::ByteSlice;
@@ -90,8 +90,8 @@ impl Calibration {
             true => String::new(),
             false => format!(
                 " `orbi pin {} {}` saves the fix without it as a known-bad.",
-                quoted(task),
-                quoted(&part.place())
+                pasted(task),
+                pasted(&part.place())
             ),
         };
         Finding {
