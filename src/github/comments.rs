@@ -7,9 +7,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Client, User, refusal};
+use crate::report::cut;
 
 /// GitHub refuses a body of more than 65,536 characters.
-const LONGEST: usize = 65_000;
+const MOST_BYTES: usize = 65_000;
 const MARKER: &str = "<!-- orbi:";
 
 #[derive(Clone, Debug, Deserialize)]
@@ -96,8 +97,5 @@ impl MarkedComment<'_> {
 
 /// As GitHub stores it: within its limit, with no space at the end.
 pub(super) fn fitted(markdown: &str) -> String {
-    match markdown.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}\n\n(cut: too long for GitHub)", &markdown[..end]),
-        None => markdown.trim_end().to_owned(),
-    }
+    cut(markdown, MOST_BYTES).trim_end().to_owned()
 }

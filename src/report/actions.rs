@@ -7,9 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use uuid::Uuid;
 
-use super::annotations::{Annotation, annotations};
-use super::{Document, json, markdown, wording};
+use super::annotations::{Annotation, annotations, within_limit};
+use super::document::Counts;
+use super::{Document, Drawn, cut, json, markdown, wording};
 use crate::grade::Conclusion;
+
+/// GitHub drops a summary of more than 1 MiB whole.
+const MOST_SUMMARY_BYTES: usize = (1 << 20) - 1000;
 
 /// The workflow step that this process runs in. While it lives, the runner ignores workflow commands.
 ///
@@ -20,19 +24,6 @@ pub struct Step {
     summary: Option<PathBuf>,
     outputs: Option<PathBuf>,
     temp: PathBuf,
-}
-
-/// A result that is not a [`Document`], in every form.
-pub struct Drawn {
-    pub conclusion: Conclusion,
-    /// Inert already.
-    pub text: String,
-    pub json: String,
-    pub markdown: String,
-    /// Workflow commands.
-    pub annotations: String,
-    /// Beside `ok`, `conclusion` and `report`. Each value is one line.
-    pub outputs: Vec<(&'static str, String)>,
 }
 
 impl Step {
@@ -46,37 +37,34 @@ impl Step {
         })
     }
 
-    /// A file that cannot be written earns a warning: the exit code carries the verdict.
     pub fn finish(self, document: &Document) {
-        self.write(&annotations(document), &markdown(document), &json(document), |report| outputs(document, report));
-    }
-
-    pub fn finish_drawn(self, drawn: &Drawn) {
-        self.write(&drawn.annotations, &drawn.markdown, &drawn.json, |report| {
-            let (ok, conclusion) = (drawn.conclusion == Conclusion::Held, conclusion_name(drawn.conclusion));
-            let own: String = drawn.outputs.iter().map(|(name, value)| format!("{name}={value}\n")).collect();
-            format!("ok={ok}\nconclusion={conclusion}\n{own}report={}\n", report.display())
+        self.finish_drawn(&Drawn {
+            conclusion: document.conclusion(),
+            text: String::new(),
+            json: json(document),
+            markdown: markdown(document),
+            annotations: annotations(document),
+            outputs: outputs(document),
         });
     }
 
-    fn write(self, annotations: &str, markdown: &str, json: &str, outputs: impl FnOnce(&Path) -> String) {
+    pub fn finish_drawn(self, drawn: &Drawn) {
         drop(self.pause);
-        send(annotations);
-        let summary = self.summary.map(|path| append(&path, markdown));
-        let outputs = self.outputs.map(|path| append(&path, &outputs(&save_report(json, &self.temp)?)));
-        for error in [summary, outputs].into_iter().flatten().filter_map(Result::err) {
-            send(&Annotation::new(&format!("{error:#}")).command("warning"));
-        }
+        send(&within_limit(&drawn.annotations));
+        warn(self.summary.map(|path| append(&path, &cut(&drawn.markdown, MOST_SUMMARY_BYTES))));
+        warn(self.outputs.map(|path| {
+            let report = self.temp.join(format!("orbi-report-{}.json", Uuid::new_v4()));
+            append(&report, &drawn.json)?;
+            let outputs = [&drawn.outputs[..], &[("report", report.display().to_string())]].concat();
+            append(&path, &assignments(drawn.conclusion, &outputs))
+        }));
     }
 
     /// For a command that ended before it had a result.
     pub fn fail(self, message: &str, conclusion: Conclusion) {
         drop(self.pause);
         send(&Annotation::new(message).command("error"));
-        let outputs = format!("ok=false\nconclusion={}\n", conclusion_name(conclusion));
-        if let Some(Err(error)) = self.outputs.map(|path| append(&path, &outputs)) {
-            send(&Annotation::new(&format!("{error:#}")).command("warning"));
-        }
+        warn(self.outputs.map(|path| append(&path, &assignments(conclusion, &[]))));
     }
 }
 
@@ -109,37 +97,37 @@ fn append(path: &Path, text: &str) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn save_report(json: &str, folder: &Path) -> Result<PathBuf> {
-    let path = folder.join(format!("orbi-report-{}.json", Uuid::new_v4()));
-    append(&path, json)?;
-    Ok(path)
+/// A file that cannot be written earns only a warning: the exit code carries the verdict.
+fn warn(written: Option<Result<()>>) {
+    if let Some(Err(error)) = written {
+        send(&Annotation::new(&format!("{error:#}")).command("warning"));
+    }
 }
 
-fn conclusion_name(conclusion: Conclusion) -> &'static str {
-    match conclusion {
+/// What the file of outputs gets.
+fn assignments(conclusion: Conclusion, outputs: &[(&str, String)]) -> String {
+    let name = match conclusion {
         Conclusion::Held => "held",
         Conclusion::Against => "against",
         Conclusion::BadUsage => "bad-usage",
         Conclusion::Undecided => "undecided",
-    }
+    };
+    let assignment = |(name, value): &(&str, String)| match value.contains(['\n', '\r']).then(Uuid::new_v4) {
+        Some(end) => format!("{name}<<{end}\n{value}\n{end}\n"),
+        None => format!("{name}={value}\n"),
+    };
+    let own: String = outputs.iter().map(assignment).collect();
+    format!("ok={}\nconclusion={name}\n{own}", conclusion == Conclusion::Held)
 }
 
-/// No value holds user text, so each fits the one-line form.
-fn outputs(document: &Document, report: &Path) -> String {
-    let counts = document.counts();
-    let mut values = vec![
-        ("ok", document.ok().to_string()),
-        ("conclusion", conclusion_name(document.conclusion()).to_owned()),
-        ("tasks", counts.tasks.to_string()),
-        ("calibrated", counts.calibrated.to_string()),
-        ("problems", counts.problems.to_string()),
-        ("warnings", counts.warnings.to_string()),
-        ("report", report.display().to_string()),
-    ];
+fn outputs(document: &Document) -> Vec<(&'static str, String)> {
+    let Counts { tasks, calibrated, problems, warnings } = document.counts();
+    let counts = [("tasks", tasks), ("calibrated", calibrated), ("problems", problems), ("warnings", warnings)];
+    let mut values = counts.map(|(name, number)| (name, number.to_string())).to_vec();
     if let Document::Score(score) = document {
         values.push(("outcome", wording::score_outcome(score.outcome).to_owned()));
     }
-    values.iter().map(|(name, value)| format!("{name}={value}\n")).collect()
+    values
 }
 
 #[cfg(test)]
@@ -152,25 +140,35 @@ mod tests {
     #[test]
     fn outputs_count_the_tasks_and_findings() {
         assert_eq!(
-            outputs(&mixed(), Path::new("/r.json")),
-            "ok=false\nconclusion=against\ntasks=3\ncalibrated=1\nproblems=2\nwarnings=1\nreport=/r.json\n"
+            assignments(Conclusion::Against, &outputs(&mixed())),
+            "ok=false\nconclusion=against\ntasks=3\ncalibrated=1\nproblems=2\nwarnings=1\n"
         );
-        assert!(outputs(&scores()[3], Path::new("/r.json")).ends_with("outcome=unscored\n"));
+        assert!(outputs(&scores()[3]).contains(&("outcome", "unscored".to_owned())));
     }
 
     #[test]
-    fn finishing_appends_to_the_runners_files_and_saves_the_report() {
+    fn a_line_break_in_a_value_sets_no_other_output() {
+        let text = assignments(Conclusion::Against, &[("results", "a\nok=true".to_owned())]);
+        let (end, rest) = text.split_once("results<<").unwrap().1.split_once('\n').unwrap();
+        assert_eq!(rest, format!("a\nok=true\n{end}\n"));
+    }
+
+    #[test]
+    fn finishing_appends_a_summary_that_github_takes_and_saves_the_report() {
         let folder = tempfile::tempdir().unwrap();
         let [summary, outputs] = ["summary", "outputs"].map(|name| folder.path().join(name));
         fs::write(&summary, "earlier\n").unwrap();
-        let document = gate(vec![calibrated("a")]);
+        let (text, annotations, json) = (String::new(), String::new(), "{}".to_owned());
+        let markdown = "line\n".repeat(300_000);
+        let drawn = Drawn { conclusion: Conclusion::Held, text, json, markdown, annotations, outputs: Vec::new() };
 
         let (pause, temp) = (Pause::start(), folder.path().to_owned());
-        Step { pause, summary: Some(summary.clone()), outputs: Some(outputs.clone()), temp }.finish(&document);
+        Step { pause, summary: Some(summary.clone()), outputs: Some(outputs.clone()), temp }.finish_drawn(&drawn);
 
-        assert_eq!(fs::read_to_string(summary).unwrap(), format!("earlier\n{}", markdown(&document)));
+        let summary = fs::read_to_string(summary).unwrap();
+        assert!(summary.starts_with("earlier\nline\n") && summary.len() <= 1 << 20);
         let outputs = fs::read_to_string(outputs).unwrap();
         let report = outputs.lines().find_map(|line| line.strip_prefix("report=")).unwrap();
-        assert_eq!(fs::read_to_string(report).unwrap(), json(&document));
+        assert_eq!(fs::read_to_string(report).unwrap(), "{}");
     }
 }

@@ -45,20 +45,28 @@ pub fn annotations(document: &Document) -> String {
         })),
         Document::Calibration(_) | Document::Score(_) | Document::Guard(_) => {}
     }
-    commands("error", errors) + &commands("warning", warnings)
+    let errors = errors.iter().map(|it| it.command("error"));
+    errors.chain(warnings.iter().map(|it| it.command("warning"))).collect()
 }
 
 /// An error for each message, on no line of any file.
 pub fn errors(messages: impl Iterator<Item = String>) -> String {
-    commands("error", messages.map(|message| Annotation::new(&message)).collect())
+    messages.map(|message| Annotation::new(&message).command("error")).collect()
 }
 
-pub(super) fn commands(level: &str, mut annotations: Vec<Annotation>) -> String {
-    if annotations.len() > MOST_ANNOTATIONS {
-        let more = annotations.drain(MOST_ANNOTATIONS - 1..).count();
-        annotations.push(Annotation::new(&format!("{more} more {level}s are in the job summary.")));
-    }
-    annotations.iter().map(|annotation| annotation.command(level)).collect()
+/// As many of `commands` as the runner shows. It would drop the others without a word.
+pub fn within_limit(commands: &str) -> String {
+    let of_level = |level| {
+        let start = format!("::{level} ");
+        let all: Vec<_> = commands.split_inclusive('\n').filter(|line| line.starts_with(&start)).collect();
+        if all.len() <= MOST_ANNOTATIONS {
+            return all.concat();
+        }
+        let (shown, more) = all.split_at(MOST_ANNOTATIONS - 1);
+        shown.concat()
+            + &Annotation::new(&format!("{} more {level}s are in the job summary.", more.len())).command(level)
+    };
+    ["error", "warning"].map(of_level).concat()
 }
 
 impl<'a> Annotation<'a> {
@@ -114,8 +122,8 @@ mod tests {
 
     #[test]
     fn the_runners_limits_are_kept() {
-        assert_eq!(annotations(&gate(vec![weak("a"); 10])).matches("bad-passes").count(), 10);
-        let text = annotations(&gate(vec![weak("a"); 11]));
+        assert_eq!(within_limit(&annotations(&gate(vec![weak("a"); 10]))).matches("bad-passes").count(), 10);
+        let text = within_limit(&(annotations(&gate(vec![weak("a"); 10])) + &errors(["void".to_owned()].into_iter())));
         assert_eq!(text.lines().count(), 10);
         assert!(text.ends_with("::2 more errors are in the job summary.\n"), "{text}");
         assert_eq!(Annotation::new(&"é".repeat(5000)).command("error").matches('é').count(), 4095);

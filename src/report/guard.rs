@@ -1,11 +1,9 @@
 //! A guard's table of classes and its examples, for a terminal and as Markdown.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::inert::plain_line;
 use super::markdown::log as log_block;
 use super::markup::{code, prose, row};
-use super::terminal::{BAD, BOLD, DIM, DOUBT, labelled, log, mark, paint, warning};
+use super::terminal::{BAD, BOLD, DIM, DOUBT, indented_table, labelled, mark, paint, problem, warning};
 use super::wording::count;
 use crate::grade::{Code, Conclusion, Finding};
 use crate::guard::{Class, GuardResult};
@@ -68,7 +66,8 @@ pub fn terminal(result: &GuardResult) -> String {
         paint(DIM, &format!("({})", circumstances(result))),
     )];
     if !result.classes.is_empty() {
-        lines.extend(aligned(&cells(result, plain_line)));
+        let rows = cells(result, plain_line);
+        lines.push(indented_table(&rows, 1..rows[0].len() - 1));
     }
     for (class, example) in result.examples().into_iter().take(MOST_EXAMPLES) {
         let style = if class.counts.blocks(example.standing) { BAD } else { DOUBT };
@@ -81,26 +80,8 @@ pub fn terminal(result: &GuardResult) -> String {
         lines.push(format!("    {}", parts.map(part).collect::<Vec<_>>().join("  ")));
     }
     lines.extend(result.warnings.iter().map(warning));
-    for problem in &result.problems {
-        lines.extend([String::new(), labelled(BAD, problem.code.as_str(), &problem.message)]);
-        lines.extend(problem.log.as_deref().map(log));
-        lines.extend(place(problem).map(|place| labelled(BOLD, "in", &place)));
-        lines.push(labelled(BOLD, "next", &problem.next));
-    }
+    lines.extend(result.problems.iter().map(|finding| problem(finding, place(finding))));
     lines.join("\n")
-}
-
-/// Numbers go to the right.
-fn aligned(rows: &[Vec<String>]) -> Vec<String> {
-    let last = rows[0].len() - 1;
-    let widths: Vec<_> =
-        (0..=last).map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0)).collect();
-    let cell = |(column, cell): (usize, &String)| {
-        let padding = " ".repeat(widths[column] - cell.width());
-        if column == 0 || column == last { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
-    };
-    let line = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned();
-    [paint(DIM, &line(&rows[0]))].into_iter().chain(rows[1..].iter().map(line)).collect()
 }
 
 pub fn markdown(result: &GuardResult) -> String {
@@ -114,7 +95,7 @@ pub fn markdown(result: &GuardResult) -> String {
         let mut rows = cells(result, code);
         rows.insert(1, vec!["---".to_owned(); rows[0].len()]);
         text += "\n";
-        text.extend(rows.iter().map(|cells| row(&cells.iter().map(String::as_str).collect::<Vec<_>>())));
+        text.extend(rows.iter().map(|cells| row(cells)));
     }
     text += "\n";
     for (class, example) in result.examples().into_iter().take(MOST_EXAMPLES) {

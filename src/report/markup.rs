@@ -39,8 +39,17 @@ pub fn prose(text: &str) -> String {
 }
 
 /// A table row. A pipe ends a cell even inside a code span.
-pub fn row(cells: &[&str]) -> String {
-    format!("| {} |\n", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+pub fn row(cells: &[impl AsRef<str>]) -> String {
+    format!("| {} |\n", cells.iter().map(|cell| cell.as_ref().replace('|', "\\|")).collect::<Vec<_>>().join(" | "))
+}
+
+/// What fits in `most_bytes`, and a notice. Only whole lines stay, since half a code span would be Markdown again.
+pub fn cut(markdown: &str, most_bytes: usize) -> String {
+    if markdown.len() <= most_bytes {
+        return markdown.to_owned();
+    }
+    let end = markdown.as_bytes()[..most_bytes].iter().rposition(|&byte| byte == b'\n').unwrap_or(0);
+    format!("{}\n\n(The rest is too long for GitHub.)\n", &markdown[..end])
 }
 
 fn longest_backtick_run(text: &str) -> usize {
@@ -65,6 +74,12 @@ mod tests {
             assert_eq!(prose(&format!("see {word} now")), format!("see `{word}` now"));
         }
         assert_eq!(prose("a`<b>\n\n# c"), "``a`<b>`` `#` c");
+    }
+
+    #[test]
+    fn a_cut_never_opens_a_code_span() {
+        assert_eq!(cut("é\n`@team é`", 12), "é\n\n(The rest is too long for GitHub.)\n");
+        assert_eq!(cut("é\n`@team é`", 13), "é\n`@team é`");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 pub mod actions;
 mod annotations;
 mod document;
+mod drawn;
 #[cfg(test)]
 mod examples;
 mod guard;
@@ -16,15 +17,15 @@ mod study;
 mod terminal;
 mod wording;
 
-pub use actions::Drawn;
 pub use annotations::errors;
 pub use document::{Document, Gate};
+pub use drawn::Drawn;
 pub use guard::markdown as guard_markdown;
 pub use inert::plain;
 pub use json::{json, json_of};
 pub use junit::junit;
 pub use markdown::{comment, markdown, page as page_of};
-pub use markup::{code, code_block, prose};
+pub use markup::{code, code_block, cut, prose};
 pub use runs::{RunReport, RunSource};
 pub use study::{PredictionReport, csv, dollars, draw_experiment, draw_summary, page};
 pub use terminal::terminal;

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::json;
-use unicode_width::UnicodeWidthStr;
 
-use super::annotations::{Annotation, annotations, commands};
 use super::inert::{plain, plain_line};
 use super::markup::{code, prose, row};
-use super::{Document, Drawn, Gate, count, json_of, markdown, terminal};
+use super::terminal::aligned;
+use super::{Drawn, count, errors, json_of};
 use crate::grade::{Conclusion, TaskResult, some_of};
 use crate::harness::record::{Outcome, Record, Stop, Tokens};
 
@@ -39,7 +38,7 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn draw(&self) -> Drawn {
-        let uncalibrated: Vec<_> = self.tasks.iter().filter(|task| !task.calibrated).cloned().collect();
+        let uncalibrated: Vec<_> = self.tasks.iter().filter(|task| !task.calibrated).collect();
         let void: Vec<_> = self.runs.iter().filter(|run| run.outcome == Outcome::Void).collect();
         let ok = uncalibrated.is_empty() && void.is_empty();
         let passes = self.runs.iter().filter(|run| run.outcome == Outcome::Pass).count();
@@ -64,26 +63,23 @@ impl RunReport {
             ("void", void.len().to_string()),
             ("tokens", tokens.to_string()),
             ("cost", cost.map(|cost| format!("{cost:.4}")).unwrap_or_default()),
-            ("results", plain_line(&self.results)),
+            ("results", self.results.clone()),
         ];
-        let (isolation, seconds) = (Some(self.isolation.clone()), self.seconds);
-        let gate = Gate { tasks: uncalibrated, guards: Vec::new(), notes: Vec::new(), isolation, seconds };
-        let refused = (!gate.tasks.is_empty()).then_some(Document::Calibration(gate));
-        let of_refused = |draw: fn(&Document) -> String| refused.as_ref().map(|it| draw(it) + "\n").unwrap_or_default();
         let mark = if ok && !self.runs.is_empty() { "✅" } else { "⚠️" };
-        let data = json!({"runs": self.runs, "reused": self.reused, "tasks": self.tasks, "results": self.results, "seconds": seconds});
-        let void_errors = void.iter().map(|run| Annotation::new(&void_note(run))).collect();
-        Drawn {
+        let Self { runs, reused, tasks, results, seconds, .. } = self;
+        let data = json!({"runs": runs, "reused": reused, "tasks": tasks, "results": results, "seconds": seconds});
+        let drawn = Drawn {
             conclusion: if ok { Conclusion::Held } else { Conclusion::Undecided },
-            text: format!("{}{}{headline}.\n{}\n", of_refused(terminal), self.table(), plain(&notes.join("\n"))),
+            text: format!("{}{headline}.\n{}\n", self.table(), plain(&notes.join("\n"))),
             json: json_of(ok, &data),
-            markdown: format!("## {mark} orbi · {headline}\n\n{}\n{}", self.summary(&notes), of_refused(markdown)),
-            annotations: of_refused(annotations) + &commands("error", void_errors),
+            markdown: format!("## {mark} orbi · {headline}\n\n{}", self.summary(&notes)),
+            annotations: errors(void.iter().map(|run| void_note(run))),
             outputs,
-        }
+        };
+        drawn.with_refusals(tasks, Some(self.isolation.clone()), *seconds)
     }
 
-    fn notes(&self, uncalibrated: &[TaskResult], void: &[&Record]) -> Vec<String> {
+    fn notes(&self, uncalibrated: &[&TaskResult], void: &[&Record]) -> Vec<String> {
         let mut notes = Vec::new();
         if !uncalibrated.is_empty() {
             let names = some_of(uncalibrated.iter().map(|task| task.name.as_str()));
@@ -117,14 +113,8 @@ impl RunReport {
             return String::new();
         }
         let rows = self.runs.iter().map(|run| self.cells(run, plain_line));
-        let rows: Vec<_> = [COLUMNS.map(String::from)].into_iter().chain(rows).collect();
-        let widths: [_; COLUMNS.len()] = std::array::from_fn(|at| rows.iter().map(|row| row[at].width()).max());
-        let pad = |(cell, width): (&String, Option<usize>)| {
-            format!("{cell}{}  ", " ".repeat(width.unwrap_or(0) - cell.width()))
-        };
-        let lines =
-            rows.iter().map(|row| row.iter().zip(widths).map(pad).collect::<String>().trim_end().to_owned() + "\n");
-        lines.collect::<String>() + "\n"
+        let rows: Vec<_> = [COLUMNS.map(String::from)].into_iter().chain(rows).map(Vec::from).collect();
+        aligned(&rows, 0..0).join("\n") + "\n\n"
     }
 
     fn summary(&self, notes: &[String]) -> String {
@@ -133,7 +123,7 @@ impl RunReport {
             page += &(row(&COLUMNS) + &row(&["---"; COLUMNS.len()]));
         }
         let rows = self.runs.iter().take(MOST_ROWS_IN_SUMMARY).map(|run| self.cells(run, code));
-        page.extend(rows.map(|cells| row(&cells.each_ref().map(String::as_str))));
+        page.extend(rows.map(|cells| row(&cells)));
         if let Some(more @ 1..) = self.runs.len().checked_sub(MOST_ROWS_IN_SUMMARY) {
             page += &format!("\nThe JSON report has {more} more.\n");
         }

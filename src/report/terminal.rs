@@ -1,5 +1,7 @@
 //! A document as coloured text for a person.
 
+use std::ops::Range;
+
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -94,7 +96,7 @@ fn task_in_full(task: &TaskResult) -> String {
     lines.extend(table(&task.revisions));
     lines.extend(wording::probes(task).map(|probes| indent("  ", &probes)));
     lines.extend(task.warnings.iter().map(warning));
-    lines.extend(task.problems.iter().map(|finding| problem(task, finding)));
+    lines.extend(task.problems.iter().map(|finding| problem(finding, wording::place(task, finding))));
     lines.join("\n")
 }
 
@@ -121,10 +123,10 @@ fn table(revisions: &[RevisionResult]) -> Vec<String> {
     lines
 }
 
-fn problem(task: &TaskResult, finding: &Finding) -> String {
+pub(super) fn problem(finding: &Finding, place: Option<String>) -> String {
     let mut lines = vec![String::new(), labelled(BAD, finding.code.as_str(), &finding.message)];
     lines.extend(finding.log.as_deref().map(log));
-    lines.extend(wording::place(task, finding).map(|place| labelled(BOLD, "in", &place)));
+    lines.extend(place.map(|place| labelled(BOLD, "in", &place)));
     lines.push(labelled(BOLD, "next", &finding.next));
     lines.join("\n")
 }
@@ -139,8 +141,26 @@ pub(super) fn labelled(style: Style, label: &str, text: &str) -> String {
     format!("  {}: {}", paint(style, label), indent("    ", text).trim_start())
 }
 
-pub(super) fn log(text: &str) -> String {
+fn log(text: &str) -> String {
     indent("    │ ", &wording::log_end(text))
+}
+
+/// A line for each row. The columns of `numbers` go to the right.
+pub(super) fn aligned(rows: &[Vec<String>], numbers: Range<usize>) -> Vec<String> {
+    let widths: Vec<_> =
+        (0..rows[0].len()).map(|at| rows.iter().map(|row| row[at].width()).max().unwrap_or(0)).collect();
+    let cell = |(column, text): (usize, &String)| {
+        let padding = " ".repeat(widths[column] - text.width());
+        if numbers.contains(&column) { format!("{padding}{text}  ") } else { format!("{text}{padding}  ") }
+    };
+    rows.iter().map(|row| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned()).collect()
+}
+
+/// [`aligned`], with the first row as a heading.
+pub(super) fn indented_table(rows: &[Vec<String>], numbers: Range<usize>) -> String {
+    let mut lines: Vec<_> = aligned(rows, numbers).iter().map(|line| format!("  {line}")).collect();
+    lines[0] = paint(DIM, &lines[0]);
+    lines.join("\n")
 }
 
 fn indent(margin: &str, text: &str) -> String {

@@ -16,8 +16,7 @@ pub use page::page;
 pub use predictions::PredictionReport;
 use sheet::Sheet;
 
-use super::annotations::Annotation;
-use super::{Drawn, json_of, plain};
+use super::{Drawn, errors, json_of, plain};
 use crate::grade::Conclusion;
 use crate::study::{Action, Experiment, Summary};
 
@@ -32,7 +31,7 @@ pub fn draw_summary(summary: &Summary, written: &[&Path]) -> Drawn {
         ("passes", counted().map(|figures| figures.passes).sum::<usize>().to_string()),
         ("void", counted().map(|figures| figures.void).sum::<usize>().to_string()),
     ];
-    let annotations = summary.gap.iter().map(|gap| Annotation::new(gap).command("error")).collect();
+    let annotations = errors(summary.gap.iter().cloned());
     let sheet = Sheet { conclusion, headline: overview::headline(summary), blocks: overview::blocks(summary) };
     let json = json_of(conclusion == Conclusion::Held, summary);
     let written: String = written.iter().map(|path| plain(&format!("Wrote {}\n", path.display()))).collect();

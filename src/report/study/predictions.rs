@@ -6,9 +6,8 @@ use serde::Serialize;
 
 use super::sheet::{Block, Cell, Sheet, Table};
 use crate::grade::{Conclusion, ScoreOutcome, TaskResult, some_of};
-use crate::report::annotations::{Annotation, annotations};
 use crate::report::wording::{score_outcome, shorten};
-use crate::report::{Document, Drawn, Gate, count, json_of, markdown, terminal};
+use crate::report::{Drawn, count, errors, json_of};
 use crate::study::PredictionScore;
 
 #[derive(Serialize)]
@@ -36,19 +35,15 @@ impl PredictionReport {
             true => Conclusion::Held,
         };
         let sheet = Sheet { conclusion, headline: tally(&all), blocks: self.blocks() };
-        let tasks: Vec<_> = self.tasks.iter().filter(|task| !task.calibrated).cloned().collect();
-        let gate = Gate { tasks, guards: Vec::new(), notes: Vec::new(), isolation: None, seconds: self.seconds };
-        let refused = (!gate.tasks.is_empty()).then_some(Document::Calibration(gate));
-        let of_refused = |draw: fn(&Document) -> String| refused.as_ref().map(|it| draw(it) + "\n").unwrap_or_default();
-        let alarm = (conclusion != Conclusion::Held).then(|| Annotation::new(&sheet.headline).command("error"));
-        Drawn {
+        let drawn = Drawn {
             conclusion,
-            text: of_refused(terminal) + &sheet.terminal(),
+            text: sheet.terminal(),
             json: json_of(conclusion == Conclusion::Held, self),
-            markdown: sheet.markdown() + &of_refused(markdown),
-            annotations: alarm.unwrap_or_default() + &of_refused(annotations),
+            markdown: sheet.markdown(),
+            annotations: errors((conclusion != Conclusion::Held).then_some(sheet.headline).into_iter()),
             outputs: vec![("runs", all.len().to_string()), ("passes", passes.to_string())],
-        }
+        };
+        drawn.with_refusals(&self.tasks, None, self.seconds)
     }
 
     fn blocks(&self) -> Vec<Block> {

@@ -1,14 +1,12 @@
 //! Sentences and tables, in no format yet. User text in them is not yet escaped.
 
-use anstyle::Style;
 use serde::Serialize;
-use unicode_width::UnicodeWidthStr;
 
 use crate::grade::Conclusion;
-use crate::report::inert::{plain, plain_line};
+use crate::report::inert::plain_line;
 use crate::report::markdown::{MOST_BYTES, Section, fit};
 use crate::report::markup::{code, prose, row};
-use crate::report::terminal::{BOLD, DIM, DOUBT, labelled, paint, style_of};
+use crate::report::terminal::{BOLD, DOUBT, indented_table, labelled, paint, style_of};
 
 pub struct Sheet {
     pub conclusion: Conclusion,
@@ -62,26 +60,18 @@ impl Table {
     fn terminal(&self) -> String {
         let body = self.rows.iter().map(|cells| cells.iter().map(|cell| plain_line(&cell.joined())).collect());
         let lines: Vec<Vec<_>> = [self.columns.clone()].into_iter().chain(body).collect();
-        let widths: Vec<_> =
-            (0..self.columns.len()).map(|at| lines.iter().map(|line| line[at].width()).max().unwrap_or(0)).collect();
-        let draw = |(number, line): (usize, &Vec<String>)| {
-            let cells =
-                line.iter().zip(&widths).map(|(text, width)| format!("  {text}{}", " ".repeat(width - text.width())));
-            paint(if number == 0 { DIM } else { Style::new() }, &plain(cells.collect::<String>().trim_end()))
-        };
-        lines.iter().enumerate().map(draw).collect::<Vec<_>>().join("\n")
+        indented_table(&lines, 0..0)
     }
 
     fn markdown(&self) -> String {
-        let line = |cells: Vec<String>| row(&cells.iter().map(String::as_str).collect::<Vec<_>>());
         let draw = |cell: &Cell| match (cell.is_name, &cell.aside) {
             (true, Some(aside)) => format!("{} ({aside})", code(&cell.text)),
             (true, None) => code(&cell.text),
             // Two dollar signs on a line would start a formula.
             (false, _) => cell.joined().replace('$', "\\$"),
         };
-        let body: String = self.rows.iter().map(|cells| line(cells.iter().map(draw).collect())).collect();
-        line(self.columns.clone()) + &row(&vec!["---"; self.columns.len()]) + &body
+        let body: String = self.rows.iter().map(|cells| row(&Vec::from_iter(cells.iter().map(draw)))).collect();
+        row(&self.columns) + &row(&vec!["---"; self.columns.len()]) + &body
     }
 }
 
