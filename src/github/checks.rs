@@ -98,40 +98,82 @@ impl Client {
         let workflows: Vec<_> = workflows.into_iter().flat_map(|page| page.workflow_runs).collect();
         let runs: Vec<_> = runs.into_iter().flat_map(|page| page.check_runs).collect();
 
-        let is_own = |workflow: &WorkflowRun| {
-            workflow.path.split('@').next() == own_workflow && !matches!(&*workflow.event, "push" | "pull_request")
-        };
-        let mut checks = Vec::new();
-        for run in &runs {
-            let suite = run.check_suite.as_ref().map(|suite| suite.id);
-            let workflow = workflows.iter().find(|workflow| suite.is_some() && workflow.check_suite_id == suite);
-            let is_replaced = run.conclusion.as_deref() == Some("cancelled")
-                && runs.iter().any(|later| later.name == run.name && later.id > run.id);
-            if !is_replaced && !workflow.is_some_and(is_own) {
-                let summary: Vec<_> = [&run.output.title, &run.output.summary].into_iter().flatten().cloned().collect();
-                let (name, state) = (run.name.clone(), state(run.conclusion.as_deref()));
-                checks.push(Check { name, state, summary: summary.join("\n"), job: workflow.map(|_| run.id) });
-            }
-        }
-        for status in statuses.into_iter().flat_map(|page| page.statuses) {
-            let (state, summary) = (state(Some(&status.state)), status.description.unwrap_or_default());
-            checks.push(Check { name: status.context, state, summary, job: None });
-        }
-        // A job that waits for another, or for approval, has no check run yet.
-        for workflow in workflows.iter().filter(|workflow| !is_own(workflow)) {
-            if let conclusion @ (None | Some("action_required" | "startup_failure")) = workflow.conclusion.as_deref() {
-                checks.push(Check {
-                    name: workflow.path.clone(),
-                    state: state(conclusion),
-                    summary: String::new(),
-                    job: None,
-                });
-            }
-        }
-        Ok(checks)
+        let statuses = statuses.into_iter().flat_map(|page| page.statuses).collect();
+        Ok(as_one_list(&workflows, &runs, statuses, own_workflow))
     }
 
     pub async fn job_log(&self, job: u64) -> Result<String> {
         Ok(self.send(Method::GET, &self.url(&format!("actions/jobs/{job}/logs")), None, Again::Always).await?.body)
+    }
+}
+
+fn as_one_list(
+    workflows: &[WorkflowRun],
+    runs: &[CheckRun],
+    statuses: Vec<Status>,
+    own_workflow: Option<&str>,
+) -> Vec<Check> {
+    let is_own = |workflow: &WorkflowRun| {
+        workflow.path.split('@').next() == own_workflow && !matches!(&*workflow.event, "push" | "pull_request")
+    };
+    let workflow_of = |run: &CheckRun| {
+        let suite = run.check_suite.as_ref()?.id;
+        workflows.iter().find(|workflow| workflow.check_suite_id == Some(suite))
+    };
+    // Many workflows have a job called `test`, and a job that was skipped has tested nothing.
+    let replaces = |later: &CheckRun, run: &CheckRun| {
+        let path = |run| workflow_of(run).map(|workflow| &workflow.path);
+        later.id > run.id
+            && later.name == run.name
+            && path(later) == path(run)
+            && state(later.conclusion.as_deref()) != CheckState::Skipped
+    };
+    let mut checks = Vec::new();
+    for run in runs {
+        let workflow = workflow_of(run);
+        let is_replaced = run.conclusion.as_deref() == Some("cancelled") && runs.iter().any(|it| replaces(it, run));
+        if !is_replaced && !workflow.is_some_and(is_own) {
+            let summary: Vec<_> = [&run.output.title, &run.output.summary].into_iter().flatten().cloned().collect();
+            let (name, state) = (run.name.clone(), state(run.conclusion.as_deref()));
+            checks.push(Check { name, state, summary: summary.join("\n"), job: workflow.map(|_| run.id) });
+        }
+    }
+    for status in statuses {
+        let (state, summary) = (state(Some(&status.state)), status.description.unwrap_or_default());
+        checks.push(Check { name: status.context, state, summary, job: None });
+    }
+    // A job that waits for another, or for approval, has no check run yet.
+    for workflow in workflows.iter().filter(|workflow| !is_own(workflow)) {
+        if let conclusion @ (None | Some("action_required" | "startup_failure")) = workflow.conclusion.as_deref() {
+            let (name, state) = (workflow.path.clone(), state(conclusion));
+            checks.push(Check { name, state, summary: String::new(), job: None });
+        }
+    }
+    checks
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn only_a_later_run_of_the_same_workflows_job_replaces_a_cancelled_one() {
+        let after_a_cancel = |path, conclusion| {
+            let both = [(1, "a.yml", "cancelled"), (2, path, conclusion)];
+            let workflows = both.map(|(id, path, conclusion)| {
+                json!({"path": path, "event": "push", "conclusion": conclusion, "check_suite_id": id})
+            });
+            let runs = both.map(|(id, _, conclusion)| {
+                json!({"id": id, "name": "test", "conclusion": conclusion, "output": {}, "check_suite": {"id": id}})
+            });
+            let (workflows, runs) =
+                (workflows.map(|it| from_value(it).unwrap()), runs.map(|it| from_value(it).unwrap()));
+            as_one_list(&workflows, &runs, Vec::new(), None)[0].state
+        };
+        assert_eq!(after_a_cancel("a.yml", "success"), CheckState::Passed);
+        assert_eq!(after_a_cancel("b.yml", "success"), CheckState::Stalled);
+        assert_eq!(after_a_cancel("a.yml", "skipped"), CheckState::Stalled);
     }
 }
