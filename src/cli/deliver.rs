@@ -11,7 +11,7 @@ use super::console::Console;
 use super::options::RunOptions;
 use super::project::OpenProject;
 use crate::deliver::{Requirement, Site, draw};
-use crate::github::{Client, Repository, issue_of_event};
+use crate::github::{Client, Repository};
 use crate::grade::Lab;
 use crate::harness::require_seal;
 use crate::harness::results::Results;
@@ -50,12 +50,8 @@ impl Args {
         require_seal(&lab, self.unsealed)?;
 
         let site = Site::open(client, lab, results, self.wait).await?;
-        let numbers = match self.issue.map_or_else(issue_of_event, |number| Ok(Some(number)))? {
-            Some(number) => [number].into(),
-            None => site.issues().await?,
-        };
         let mut delivered = Vec::new();
-        for number in numbers {
+        for number in site.issues(self.issue).await? {
             delivered.extend(site.deliver(number).await?);
         }
         Ok(console.conclude_drawn(&draw(&delivered)))

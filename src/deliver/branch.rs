@@ -25,8 +25,14 @@ pub struct Branch {
     pub unmarked: Vec<String>,
 }
 
+const PREFIX: &str = "orbi/issue-";
+
 pub fn name(issue: u64) -> String {
-    format!("orbi/issue-{issue}")
+    format!("{PREFIX}{issue}")
+}
+
+pub fn issue_of(name: &str) -> Option<u64> {
+    name.strip_prefix(PREFIX)?.parse().ok()
 }
 
 impl Branch {

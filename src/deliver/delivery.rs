@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::sync::Mutex;
 
+use super::facts::Facts;
 use super::gate::Hold;
 use super::ledger::{Ledger, Lost, RENEWAL};
 use super::next::{Labelling, Rest, Step, next};
@@ -76,10 +77,25 @@ impl<'a> Delivery<'a> {
             if !may_end_soon || waited >= self.site.patience {
                 return Ok(rest);
             }
-            let pause = waited.clamp(FIRST_PAUSE, LONGEST_PAUSE).min(self.site.patience - waited);
-            tokio::time::sleep(pause).await;
-            waited += pause;
+            loop {
+                let pause = waited.clamp(FIRST_PAUSE, LONGEST_PAUSE).min(self.site.patience - waited);
+                tokio::time::sleep(pause).await;
+                waited += pause;
+                if waited >= self.site.patience || self.may_have_ended(&rest, &seen.facts).await? {
+                    break;
+                }
+            }
         }
+    }
+
+    /// Reading CI alone takes a quarter of the requests that all facts do.
+    async fn may_have_ended(&self, rest: &Rest, facts: &Facts) -> Result<bool> {
+        Ok(match (rest, &facts.pull, &facts.head) {
+            (Rest::Waiting(Hold::CiRunning(_) | Hold::NoChecks), Some(pull), Some(head)) => {
+                self.site.client.checks(head, self.site.own_workflow.as_deref()).await? != pull.checks
+            }
+            _ => true,
+        })
     }
 
     /// `None` when the facts have to be read again.

@@ -1,4 +1,6 @@
-//! The pull request's body and the issue's comment, as Markdown. What agents wrote goes only into code blocks.
+//! The pull request's title and body, and the issue's comment. What agents wrote goes only into code blocks.
+
+use regex::Regex;
 
 use super::branch;
 use super::notice::{Notice, listed};
@@ -6,10 +8,11 @@ use super::progress::{Passed, Progress};
 use crate::harness::record::Tokens;
 use crate::report::{code, code_block, count, dollars, shorten};
 
-/// The parts of a body together stay within GitHub's limit, so none is cut in the middle of a code block.
+/// Each part of a body has its share of GitHub's limit, so that a long one does not push out the rest.
 pub const REPORT_BYTES: usize = 12_000;
 const PLAN_CHARACTERS: usize = 10_000;
 const LEFT_OUT_CHARACTERS: usize = 2_000;
+const TITLE_CHARACTERS: usize = 256;
 const MOST_TESTS: usize = 30;
 
 pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progress) -> String {
@@ -20,8 +23,20 @@ pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progre
     format!("**orbi:** {}\n{}", notice.markdown(), places.join(" "))
 }
 
+/// The pull request's title becomes a commit's subject, where some words skip CI and others close issues.
+pub fn title(of_issue: &str) -> String {
+    let pattern = |text| Regex::new(text).expect("the patterns are fixed");
+    let skips = pattern(r"(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]");
+    let closes = pattern(r"(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?)\s+(\S*(?:#|gh-|/issues/)\d)");
+    shorten(&closes.replace_all(&skips.replace_all(of_issue, "($1)"), "$1 issue $2"), TITLE_CHARACTERS)
+}
+
+pub fn closing(issue: u64) -> String {
+    format!("Closes #{issue}.")
+}
+
 pub fn body(issue: u64, progress: &Progress) -> String {
-    let mut sections = vec![format!("Closes #{issue}.")];
+    let mut sections = vec![closing(issue)];
     if !progress.left_out.is_empty() {
         let paths = shorten(&progress.left_out.iter().cloned().collect::<Vec<_>>().join("\n"), LEFT_OUT_CHARACTERS);
         let why = "The agent also wrote these. Agents cannot change `.orbi/`, so a person has to make that change.";

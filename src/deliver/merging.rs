@@ -70,7 +70,8 @@ impl Delivery<'_> {
     pub(super) async fn open_pull(&self, seen: &Seen) -> Result<()> {
         let (client, base) = (&self.site.client, &self.site.settings.default_branch);
         let body = description::body(self.number, &self.progress.borrow());
-        let pull = client.open_pull_request(&branch::name(self.number), base, &seen.issue.title, &body).await?;
+        let title = description::title(&seen.issue.title);
+        let pull = client.open_pull_request(&branch::name(self.number), base, &title, &body).await?;
         tracing::info!("issue {}: opened {}", self.number, pull.html_url);
         self.pull.set(Some(pull.number));
         self.progress.borrow_mut().described = Some(self.evidence_digest());
@@ -100,7 +101,8 @@ impl Delivery<'_> {
         let Some(method) = self.site.merge_method().await? else {
             return Ok(Some(Rest::Refused("The repository's rules allow no method of merging.".to_owned())));
         };
-        let answer = client.merge(pull, method).await;
+        // By default the message can be the pull request's body, where an agent's words are text only as Markdown.
+        let answer = client.merge(pull, method, &description::closing(self.number)).await;
         if client.pull_request(pull.number).await?.is_merged() {
             return Ok(Some(Rest::Merged));
         }

@@ -7,14 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use tokio::sync::OnceCell;
 
-use super::Delivered;
 use super::delivery::Delivery;
 use super::mandate::was_stopped;
 use super::stage::Stage;
+use super::{Delivered, branch};
 use crate::Unusable;
 use crate::config::{self, Project};
 use crate::git::{Commit, Store, Tree, TreeFiles};
-use crate::github::{Client, Issue, MergeMethod, Settings, refusal};
+use crate::github::{Client, Issue, MergeMethod, Settings, Subject, refusal};
 use crate::grade::Lab;
 use crate::harness::results::Results;
 use crate::process::blocking;
@@ -43,10 +43,19 @@ impl Site {
         Ok(Self { client, lab, store, settings, results, patience, own_workflow, merge_method: OnceCell::new() })
     }
 
-    /// Oldest first. A merge closes its issue, so closed ones count too.
-    pub async fn issues(&self) -> Result<BTreeSet<u64>> {
+    /// The one that was `named`, or else the event's, or else all that are under way.
+    pub async fn issues(&self, named: Option<u64>) -> Result<BTreeSet<u64>> {
+        let only = match named.map_or_else(Subject::from_env, |number| Ok(Some(Subject::Issue(number))))? {
+            Some(Subject::Issue(number)) => Some(number),
+            Some(Subject::Branch(name)) => branch::issue_of(&name),
+            None => None,
+        };
+        if let Some(number) = only {
+            return Ok([number].into());
+        }
         let mut numbers = BTreeSet::new();
         for stage in Stage::UNDER_WAY {
+            // A merge closes its issue.
             let state = if stage == Stage::Ready { "open" } else { "all" };
             numbers.extend(self.client.issues_labelled(stage.label(), state).await?.iter().map(|issue| issue.number));
         }

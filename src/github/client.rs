@@ -1,8 +1,10 @@
 //! The client: where GitHub is, which repository is meant, and the kinds of request.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use http::Method;
@@ -47,6 +49,8 @@ pub struct Client {
     token: String,
     pub repository: Repository,
     pub(super) own_login: OnceCell<String>,
+    /// By login: when GitHub was asked whether they may write, and its answer.
+    pub(super) permissions: RefCell<HashMap<String, (Instant, bool)>>,
 }
 
 impl Client {
@@ -70,7 +74,8 @@ impl Client {
             bail!(Unusable::new("GITHUB_TOKEN holds characters that no token has", "Set it to the token alone."));
         }
         let transport = Transport::new(&api, token).context("cannot set up a connection to GitHub")?;
-        Ok(Self { transport, api, token: token.to_owned(), repository, own_login: OnceCell::new() })
+        let (own_login, permissions) = Default::default();
+        Ok(Self { transport, api, token: token.to_owned(), repository, own_login, permissions })
     }
 
     /// For git, which needs it to fetch and push.
@@ -97,16 +102,14 @@ impl Client {
     }
 
     pub(super) async fn pages<T: DeserializeOwned>(&self, route: &str, query: &[(&str, &str)]) -> Result<Vec<T>> {
-        let mut pages = Vec::new();
+        let (mut pages, mut url) = (Vec::new(), self.url(route));
+        url.query_pairs_mut().extend_pairs(query).append_pair("per_page", "100");
         loop {
-            let mut url = self.url(route);
-            let number = (pages.len() + 1).to_string();
-            url.query_pairs_mut().extend_pairs(query).extend_pairs([("per_page", "100"), ("page", &number)]);
             let reply = self.send(Method::GET, &url, None, Again::Always).await?;
             pages.push(reply.json()?);
-            if !reply.has_next_page() {
-                return Ok(pages);
-            }
+            // The link's query has the page or the cursor. Its host may be a proxy's other side.
+            let Some(next) = reply.next_page()? else { return Ok(pages) };
+            url.set_query(next.query());
         }
     }
 

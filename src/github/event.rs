@@ -1,4 +1,4 @@
-//! The event that started a workflow, as far as the gate needs it.
+//! The event that started a workflow, as far as orbi needs it.
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -35,9 +35,26 @@ fn read<T>(parse: impl Fn(&str, &Value) -> Result<Option<T>>) -> Result<Option<T
     read().with_context(|| format!("cannot read the `{name}` event in {path}"))
 }
 
-/// The number of the issue that an `issues` event is about.
-pub fn issue_of_event() -> Result<Option<u64>> {
-    read(|name, payload| Ok(payload["issue"]["number"].as_u64().filter(|_| name == "issues")))
+/// What an event that can resume a delivery is about.
+pub enum Subject {
+    Issue(u64),
+    /// A workflow has ended on this branch of the repository itself.
+    Branch(String),
+}
+
+impl Subject {
+    pub fn from_env() -> Result<Option<Self>> {
+        read(|name, payload| {
+            let run = &payload["workflow_run"];
+            Ok(match name {
+                "issues" => payload["issue"]["number"].as_u64().map(Self::Issue),
+                "workflow_run" if run["head_repository"]["full_name"] == payload["repository"]["full_name"] => {
+                    run["head_branch"].as_str().map(|branch| Self::Branch(branch.to_owned()))
+                }
+                _ => None,
+            })
+        })
+    }
 }
 
 impl Event {

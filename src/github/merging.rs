@@ -49,10 +49,11 @@ impl Client {
     }
 
     /// Asks once, and only for the head that `pull` was read with. Read the pull request again to learn what came of it.
-    pub async fn merge(&self, pull: &PullRequest, method: MergeMethod) -> Result<()> {
-        let (url, body) =
-            (self.url(&format!("pulls/{}/merge", pull.number)), json!({"sha": pull.head.sha, "merge_method": method}));
-        self.send(Method::PUT, &url, Some(&body), Again::Never).await.map(drop)
+    pub async fn merge(&self, pull: &PullRequest, method: MergeMethod, message: &str) -> Result<()> {
+        let (number, title) = (pull.number, &pull.title);
+        let body = json!({"sha": pull.head.sha, "merge_method": method,
+            "commit_title": format!("{title} (#{number})"), "commit_message": message});
+        self.send(Method::PUT, &self.url(&format!("pulls/{number}/merge")), Some(&body), Again::Never).await.map(drop)
     }
 
     pub async fn queue(&self, number: u64) -> Result<Queue> {

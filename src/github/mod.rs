@@ -16,7 +16,7 @@ pub use acceptance::{ACCEPT_WEAKER, Acceptance};
 pub use checks::{Check, CheckState};
 pub use client::{Client, Repository};
 pub use comments::{Comment, MarkedComment};
-pub use event::{Event, Proposal, issue_of_event};
+pub use event::{Event, Proposal, Subject};
 pub use issues::{Edit, Issue, IssueEvent, Labels};
 pub use merging::{MergeMethod, Queue};
 pub use people::User;

@@ -1,12 +1,16 @@
 //! Who someone is, and what they may do.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Client, refusal};
+
+/// A job asks about the same people at each step.
+const PERMISSION_HOLDS: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct User {
@@ -27,11 +31,17 @@ impl Client {
         struct Reply {
             permission: String,
         }
-        match self.get::<Reply>(&format!("collaborators/{login}/permission")).await {
-            Ok(reply) => Ok(matches!(reply.permission.as_str(), "admin" | "write")),
-            Err(error) if refusal(&error) == Some(404) => Ok(false),
-            Err(error) => Err(error),
+        if let Some(&(asked, answer)) = self.permissions.borrow().get(login)
+            && asked.elapsed() < PERMISSION_HOLDS
+        {
+            return Ok(answer);
         }
+        let answer = match self.get::<Reply>(&format!("collaborators/{login}/permission")).await {
+            Err(error) if refusal(&error) == Some(404) => false,
+            reply => matches!(reply?.permission.as_str(), "admin" | "write"),
+        };
+        self.permissions.borrow_mut().insert(login.to_owned(), (Instant::now(), answer));
+        Ok(answer)
     }
 
     /// Those of `things` whose `author` has write permission.

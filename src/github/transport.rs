@@ -66,8 +66,10 @@ impl Reply {
         serde_json::from_str(&self.body).with_context(|| format!("cannot read GitHub's reply to {}", self.request))
     }
 
-    pub fn has_next_page(&self) -> bool {
-        self.header("link").is_some_and(|links| links.contains(r#"rel="next""#))
+    pub fn next_page(&self) -> Result<Option<Url>> {
+        let link = self.header("link").and_then(|links| links.split('<').find(|link| link.contains(r#"rel="next""#)));
+        let url = link.map(|link| Url::parse(link.split('>').next().unwrap_or_default())).transpose();
+        url.with_context(|| format!("cannot read the next page in GitHub's reply to {}", self.request))
     }
 
     fn header(&self, name: &str) -> Option<&str> {
@@ -81,15 +83,17 @@ impl Reply {
         if parts.is_empty() { self.status.to_string() } else { parts.join(": ") }
     }
 
-    /// How long a rate limit asks to wait. `now` is in seconds since the epoch.
-    fn rate_limit(&self, now: u64) -> Option<Duration> {
-        if !matches!(self.status.as_u16(), 403 | 429) {
+    /// How long a rate limit asks to wait after this many `retries`. `now` is in seconds since the epoch.
+    fn rate_limit(&self, now: u64, retries: usize) -> Option<Duration> {
+        let says_so = || self.message().contains("rate limit");
+        // GraphQL reports one with the status 200.
+        if !(matches!(self.status.as_u16(), 403 | 429) || (self.request.ends_with("/graphql") && says_so())) {
             return None;
         }
         let number = |name| self.header(name)?.parse::<u64>().ok();
         let used_up = number("x-ratelimit-remaining") == Some(0);
         let until_reset = number("x-ratelimit-reset").filter(|_| used_up).map(|reset| reset.saturating_sub(now));
-        let unspecified = (self.status == 429 || self.message().contains("rate limit")).then_some(60);
+        let unspecified = (self.status == 429 || says_so()).then_some(60 << retries);
         number("retry-after").or(until_reset).or(unspecified).map(Duration::from_secs)
     }
 }
@@ -106,16 +110,16 @@ impl Transport {
 
     pub async fn send(&self, method: Method, url: &Url, body: Option<&Value>, again: Again) -> Result<Reply> {
         let request = format!("{method} {}", url.path());
-        let mut pauses = PAUSES.into_iter().map(Duration::from_secs);
+        let mut retries = 0;
         loop {
             tracing::debug!("{request}");
             let (error, wait) = match self.exchange(&method, url, body, &request).await {
-                Ok(reply) if reply.status.is_success() => return Ok(reply),
-                Ok(reply) => match reply.rate_limit(jiff::Timestamp::now().as_second().unsigned_abs()) {
+                Ok(reply) => match reply.rate_limit(jiff::Timestamp::now().as_second().unsigned_abs(), retries) {
                     Some(wait) => {
                         let left = humantime::format_duration(wait);
                         (anyhow!("GitHub's rate limit holds back {request} for {left}. Try again then."), Some(wait))
                     }
+                    None if reply.status.is_success() => return Ok(reply),
                     None if reply.status.is_client_error() => {
                         bail!(Refused { status: reply.status.as_u16(), message: reply.message(), request })
                     }
@@ -124,10 +128,11 @@ impl Transport {
                 Err(error) => (error.context(format!("no reply from GitHub to {request}")), None),
             };
             let allowed = again == Again::Always || (again == Again::AfterRateLimit && wait.is_some());
-            match pauses.next().map(|pause| pause.max(wait.unwrap_or_default())) {
+            match PAUSES.get(retries).map(|&pause| Duration::from_secs(pause).max(wait.unwrap_or_default())) {
                 Some(pause) if allowed && pause <= LONGEST_WAIT => tokio::time::sleep(pause).await,
                 _ => return Err(error),
             }
+            retries += 1;
         }
     }
 
@@ -149,11 +154,22 @@ impl Transport {
 mod tests {
     use super::*;
 
-    fn wait(status: u16, headers: &[(&'static str, &str)], body: &str) -> Option<u64> {
+    fn reply(status: u16, headers: &[(&'static str, &str)], body: &str) -> Reply {
         let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
         let status = StatusCode::from_u16(status).unwrap();
-        let reply = Reply { request: String::new(), status, headers, body: body.to_owned() };
-        reply.rate_limit(1000).map(|wait| wait.as_secs())
+        Reply { request: "POST /graphql".to_owned(), status, headers, body: body.to_owned() }
+    }
+
+    fn wait(status: u16, headers: &[(&'static str, &str)], body: &str) -> Option<u64> {
+        reply(status, headers, body).rate_limit(1000, 0).map(|wait| wait.as_secs())
+    }
+
+    #[test]
+    fn the_next_page_is_found_among_the_other_links() {
+        let links = r#"<http://a/?page=1>; rel="prev", <http://a/?l=b,c&after=x>; rel="next", <http://a/>; rel="last""#;
+        let next = |links| reply(200, &[("link", links)], "").next_page().unwrap();
+        assert_eq!(next(links).unwrap().query(), Some("l=b,c&after=x"));
+        assert_eq!(next(links.split(", ").next().unwrap()), None);
     }
 
     #[test]
@@ -165,5 +181,8 @@ mod tests {
         assert_eq!(wait(403, &[], r#"{"message": "You have exceeded a secondary rate limit"}"#), Some(60));
         assert_eq!(wait(403, &[("x-ratelimit-remaining", "9"), used_up[1]], r#"{"message": "Forbidden"}"#), None);
         assert_eq!(wait(404, &used_up, ""), None);
+        assert_eq!(wait(200, &used_up, r#"{"errors": [{"message": "API rate limit exceeded"}]}"#), Some(30));
+        assert_eq!(wait(200, &used_up, r#"{"data": {}}"#), None);
+        assert_eq!(reply(429, &[], "").rate_limit(0, 1), Some(Duration::from_secs(120)));
     }
 }

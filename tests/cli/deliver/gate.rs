@@ -59,6 +59,19 @@ fn a_short_wait_is_sat_out_and_the_jobs_own_check_is_not_waited_for() {
 }
 
 #[test]
+fn while_ci_runs_nothing_else_is_read() {
+    let project = Project::new();
+    project.github.before_each(|_, world| {
+        let looks = world.exchanges.iter().filter(|it| it.request.line() == "GET actions/runs").count();
+        world.ci = if looks > 2 { Ci::Green } else { Ci::Running };
+        None
+    });
+    project.command(&project.runner()).run().delivery("merged");
+    let reads = |end| project.github.world().exchanges.iter().filter(|it| it.request.path.ends_with(end)).count();
+    assert_eq!((reads("/check-runs"), reads("/reviews")), (4, 2));
+}
+
+#[test]
 fn only_a_plain_pass_from_the_reviewer_opens_a_pull_request() {
     for (reviewer, why) in [
         ("echo '{\"verdict\": \"pass\"}'".to_owned(), "left no review.json"),

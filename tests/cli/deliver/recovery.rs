@@ -1,5 +1,6 @@
 //! Jobs that meet, die, or lose their token. `tests/tools` injects faults before every request.
 
+use std::collections::HashMap;
 use std::fs;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
@@ -137,8 +138,11 @@ fn a_refusal_to_open_the_pull_request_is_shown_and_a_rate_limit_is_waited_out() 
     project.deliver().delivery("error");
     assert!(project.comment().contains("not permitted to create"), "{}", project.comment());
     project.github.world().rules.workflows_open_pulls = true;
-    let mut limit = Some(Fault::Instead(Reply::error(429, "Slow down").header("retry-after", 1)));
-    project.github.before_each(move |request, _| limit.take_if(|_| request.line() == "POST pulls"));
+    let of_graphql = Reply::new(200, serde_json::json!({"errors": [{"message": "API rate limit exceeded"}]}));
+    let mut limits = HashMap::from([("POST pulls", Reply::error(429, "Slow down")), ("POST graphql", of_graphql)]);
+    project.github.before_each(move |request, _| {
+        limits.remove(request.line().as_str()).map(|limit| Fault::Instead(limit.header("retry-after", 1)))
+    });
     project.deliver().delivery("merged");
     assert_eq!((project.github.world().issues.len(), project.session_counts()), (2, [1, 1]));
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::delivery::*;
-use crate::support::github::{MAINTAINER, TOKEN};
+use crate::support::github::{MAINTAINER, REPOSITORY, TOKEN};
 use crate::support::{Isolation, in_both_modes, in_layers};
 
 #[test]
@@ -35,7 +35,11 @@ fn a_labelled_issue_becomes_a_merged_pull_request_with_its_evidence() {
             assert!(pull.body.contains(part), "{part}\n{}", pull.body);
         }
         let merge = world.exchanges.iter().find(|it| it.request.method == "PUT").unwrap();
-        assert_eq!(merge.request.body, json!({"sha": project.remote.tip(BRANCH), "merge_method": "squash"}));
+        assert_eq!(
+            merge.request.body,
+            json!({"sha": project.remote.tip(BRANCH), "merge_method": "squash",
+            "commit_title": "A word is missing (#2)", "commit_message": "Closes #1."})
+        );
     });
 }
 
@@ -73,20 +77,25 @@ fn every_page_of_issues_is_delivered_and_an_event_takes_only_its_own() {
     let project = Project::with(r#"echo x > "file-$RANDOM$RANDOM""#, APPROVE);
     let mut world = project.github.world();
     world.page_size = 1;
-    for _ in 0..2 {
+    for _ in 0..3 {
         let number = world.open_issue("reporter", "Another", "");
         world.label(number, MAINTAINER, "ai-ready");
     }
     drop(world);
-    let runner = project.runner();
-    project.repo.write("event.json", r#"{"issue": {"number": 2}}"#);
-    let job = project.command(&runner).env("GITHUB_EVENT_PATH", project.repo.dir().join("event.json"));
-    let merged = |output: crate::support::Output| -> Vec<_> {
+    let (runner, event) = (project.runner(), project.repo.outside("event.json"));
+    let merged = |name, payload: serde_json::Value| -> Vec<_> {
+        std::fs::write(&event, payload.to_string()).unwrap();
+        let output = project.command(&runner).env("GITHUB_EVENT_PATH", &event).env("GITHUB_EVENT_NAME", name).run();
         let all = output.json()["deliveries"].as_array().unwrap().clone();
         all.iter().filter(|it| it["state"] == "merged").map(|it| it["issue"].clone()).collect()
     };
-    assert_eq!(merged(job.env("GITHUB_EVENT_NAME", "issues").run()), [2]);
-    assert_eq!(merged(project.command(&runner).run()), [1, 3]);
+    let end_of_ci = |owner| {
+        let run = json!({"head_branch": "orbi/issue-3", "head_repository": {"full_name": owner}});
+        json!({"workflow_run": run, "repository": {"full_name": REPOSITORY}})
+    };
+    assert_eq!(merged("issues", json!({"issue": {"number": 2}})), [2]);
+    assert_eq!(merged("workflow_run", end_of_ci(REPOSITORY)), [3]);
+    assert_eq!(merged("workflow_run", end_of_ci("stranger/widgets")), [1, 4]);
 }
 
 #[test]

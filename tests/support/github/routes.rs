@@ -36,14 +36,20 @@ pub fn answer(world: &mut World, request: &Request) -> Reply {
     reply.unwrap_or_else(|| Reply::error(404, "Not Found"))
 }
 
-/// The page of `items` that the request asks for.
+/// The page of `items` that the request asks for. As on GitHub, the list of issues goes on only by a cursor.
 pub fn page(world: &World, request: &Request, items: impl IntoIterator<Item = Value>) -> Reply {
     let number = |name, default| request.query.get(name).map_or(default, |value: &String| value.parse().unwrap());
-    let (size, page) = (number("per_page", 30).min(world.page_size), number("page", 1));
+    let place = if request.route() == "issues" { "after" } else { "page" };
+    if place == "after" && number("page", 1) > 1 {
+        return Reply::error(422, "Pagination with the page parameter is not supported for large datasets");
+    }
+    let (size, page) = (number("per_page", 30).min(world.page_size), number(place, 1));
     let mut rest = items.into_iter().skip(size * (page - 1));
     let reply = Reply::new(200, rest.by_ref().take(size).collect());
-    let next = format!(r#"<{}/api/v3{}?page={}>; rel="next""#, world.origin, request.path, page + 1);
-    if rest.next().is_some() { reply.header("link", next) } else { reply }
+    let mut query = request.query.clone();
+    query.insert(place.to_owned(), (page + 1).to_string());
+    let next = reqwest::Url::parse_with_params(&format!("{}/api/v3{}", world.origin, request.path), query).unwrap();
+    if rest.next().is_some() { reply.header("link", format!(r#"<{next}>; rel="next""#)) } else { reply }
 }
 
 fn settings(world: &World) -> Value {
