@@ -48,6 +48,7 @@ mod setups;
 mod shards;
 mod stored_runs;
 mod test_reports;
+mod text;
 mod toolchains;
 mod trees;
 mod validate;

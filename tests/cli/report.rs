@@ -2,11 +2,10 @@
 
 use std::fs;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-use crate::support::Repo;
 use crate::support::study::{LIVELY, fields};
+use crate::support::{Repo, only_code_is_lively};
 
 fn report(repo: &Repo, args: &[&str]) -> Value {
     repo.ask(&["report"]).args(args).run().exits(0).json()
@@ -109,12 +108,7 @@ fn what_users_wrote_stays_text_in_every_format() {
     assert!(html.contains("&lt;img src=x") && !html.contains("<img") && !html.contains("<script"));
 
     let markdown = repo.read("out/page.md");
-    let events: Vec<_> = Parser::new_ext(&markdown, Options::ENABLE_TABLES).collect();
-    assert!(events.iter().any(|event| matches!(event, Event::Code(code) if code.contains("\"|@team"))), "{markdown}");
-    for event in events {
-        assert!(!matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. })), "{event:?}");
-        assert!(!matches!(&event, Event::Text(text) if text.contains("@team")), "{event:?}");
-    }
+    assert!(only_code_is_lively(&markdown).concat().contains("\"|@team"), "{markdown}");
 
     let rows = csv::Reader::from_path(repo.dir().join("out/page.csv")).unwrap().into_records();
     let rows: Vec<_> = rows.map(Result::unwrap).collect();

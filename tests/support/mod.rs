@@ -16,6 +16,6 @@ pub mod study;
 
 pub use isolation::{Isolation, in_both_modes, in_layers, layers_available};
 pub use orbi::{BINARY, Orbi, sealed};
-pub use output::{Output, strings};
+pub use output::{Output, only_code_is_lively, strings};
 pub use repo::Repo;
 pub use server::{Server, assert_closed};

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::process::Command;
 
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::Value;
 
 pub struct Output {
@@ -144,6 +145,26 @@ impl fmt::Display for Output {
 fn named(array: &Value, name: &str) -> Value {
     let found = array.as_array().unwrap().iter().find(|item| item["name"] == name);
     found.unwrap_or_else(|| panic!("nothing is named {name:?}")).clone()
+}
+
+/// The code spans and blocks of `markdown`. Asserts that it has no link, image or mention outside them.
+#[track_caller]
+pub fn only_code_is_lively(markdown: &str) -> Vec<String> {
+    let (mut code, mut in_block) = (Vec::new(), false);
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => in_block = true,
+            Event::End(TagEnd::CodeBlock) => in_block = false,
+            Event::Code(text) => code.push(text.to_string()),
+            Event::Text(text) if in_block => code.push(text.to_string()),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                assert!(!text.contains("@team") && !text.contains("<img"), "{text}\n{markdown}");
+            }
+            Event::Start(Tag::Link { .. } | Tag::Image { .. }) => panic!("a link in {markdown}"),
+            _ => {}
+        }
+    }
+    code
 }
 
 /// A JSON array of strings, sorted.

@@ -1,6 +1,7 @@
 //! `orbi deliver`, against the fake GitHub and a real git remote.
 
 mod around;
+mod benchmark;
 mod feedback;
 mod gate;
 mod people;

@@ -117,7 +117,9 @@ async fn serve(world: Arc<Mutex<World>>, http: http::Request<Incoming>) -> hyper
         if !has_login(format!("Basic {}", BASE64_STANDARD.encode(format!("x-access-token:{TOKEN}")))) {
             return Ok(http::Response::builder().status(403).body("Bad credentials".into()).unwrap());
         }
-        return Ok(world.lock().unwrap().remote().serve(&head, path, &body));
+        let mut world = world.lock().unwrap();
+        world.git_contacts += usize::from(path == "/info/refs");
+        return Ok(world.remote().serve(&head, path, &body));
     }
     let path = match url.path() {
         "/api/graphql" => "/graphql",

@@ -23,6 +23,8 @@ pub struct World {
     pub remote: Option<Remote>,
     /// git is told the server's own address, which takes only the token.
     pub serves_git: bool,
+    /// How often git has begun to talk to that address.
+    pub git_contacts: usize,
     pub token_has_expired: bool,
     pub rules: Rules,
     /// On each commit that `ci_of` lacks.
