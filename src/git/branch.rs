@@ -41,7 +41,7 @@ impl Store {
     /// Sets `branch` on the remote to `commit`, only if it is still at `expected`, or still absent for `None`.
     ///
     /// The remote must have the commit's parents.
-    pub fn push(&self, commit: Commit, branch: &str, expected: Option<Commit>) -> Result<()> {
+    fn push(&self, commit: Commit, branch: &str, expected: Option<Commit>) -> Result<()> {
         let (remote, name) = (self.first_remote()?, full_name(branch));
         let lease = format!("--force-with-lease={name}:{}", expected.map(|tip| tip.to_string()).unwrap_or_default());
         let options = ["--quiet", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", &lease];
@@ -86,23 +86,19 @@ impl Store {
         message: &str,
         mut edit: impl FnMut(Tree) -> Result<Tree>,
     ) -> Result<Option<Commit>> {
-        let (mut tip, mut refusals) = (self.branch_tip(branch)?, 0);
         loop {
-            let (parent, before) = (tip.map(|(commit, _)| commit), tip.map_or(self.empty_tree(), |(_, tree)| tree));
+            let (parent, before) = self.branch_tip(branch)?.unzip();
+            let before = before.unwrap_or(self.empty_tree());
             let after = edit(before)?;
             if after == before {
                 return Ok(None);
             }
             let commit = self.commit(after, parent.as_slice(), message)?;
-            let Err(error) = self.push(commit, branch, parent) else { return Ok(Some(commit)) };
+            if self.swap(commit, branch, parent)? {
+                return Ok(Some(commit));
+            }
             // A random wait spreads out the jobs that lost together.
             std::thread::sleep(Duration::from_millis(uuid::Uuid::new_v4().as_bytes()[0].into()));
-            let now = self.branch_tip(branch)?;
-            refusals = if now == tip { refusals + 1 } else { 0 };
-            if refusals == REFUSALS_OF_ONE_TIP {
-                return Err(error).context(REFUSED);
-            }
-            tip = now;
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod branch;
+mod bulk;
 mod check_in;
 mod checkout;
 mod cli;
@@ -24,6 +25,7 @@ mod synthetic;
 mod tags;
 mod tree_files;
 
+pub use bulk::Bulk;
 pub use checkout::Checkout;
 pub use diff::{Change, Difference};
 pub use example::create_repository;

@@ -15,6 +15,16 @@ pub struct TreeFiles<'a> {
     pub tree: Tree,
 }
 
+impl From<FileKind> for Kind {
+    fn from(kind: FileKind) -> Self {
+        match kind {
+            FileKind::Plain => Self::Blob,
+            FileKind::Executable => Self::BlobExecutable,
+            FileKind::Symlink => Self::Link,
+        }
+    }
+}
+
 impl TreeFiles<'_> {
     fn find(&self, path: &str) -> io::Result<Option<super::Entry>> {
         let mut found = Some(super::Entry { kind: Kind::Tree, id: self.tree.0 });

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 
 use super::{inline_tests, runner_keys};
-use crate::config::{FOLDER, FileKind, Grader, OverlayFile, PathGlobs};
+use crate::config::{FOLDER, Grader, OverlayFile, PathGlobs};
 use crate::git::{BString, Change, Entry, Kind, Store, Tree, as_path};
 
 /// Files that can change which tests run or how they are reported. They always come from the grader.
@@ -53,14 +53,8 @@ pub(super) fn without_tasks(store: &Store, tree: Tree) -> Result<Tree> {
 
 /// The edits that put `files` into a tree.
 pub fn entries_of(store: &Store, files: &[OverlayFile]) -> Result<Vec<(BString, Option<Entry>)>> {
-    let edit = |file: &OverlayFile| {
-        let kind = match file.kind {
-            FileKind::Plain => Kind::Blob,
-            FileKind::Executable => Kind::BlobExecutable,
-            FileKind::Symlink => Kind::Link,
-        };
-        Ok((file.path.as_str().into(), Some(store.write(kind, &file.content)?)))
-    };
+    let edit =
+        |file: &OverlayFile| Ok((file.path.as_str().into(), Some(store.write(file.kind.into(), &file.content)?)));
     files.iter().map(edit).collect()
 }
 

@@ -1,5 +1,6 @@
 //! Adding records to the results branch.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -7,9 +8,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::stored::{self, Stamp, Stamped};
-use super::{Archive, BRANCH};
-use crate::git::{BString, Commit, Entry, Kind, Store, Tree};
-use crate::grade::{Key, entries_of};
+use super::{Archive, BRANCH, Run};
+use crate::git::{BString, Bulk, Commit, Entry, Kind, Store, Tree};
+use crate::grade::Key;
 use crate::harness::GUARD_RESULT;
 use crate::harness::results::FILES_SUFFIX;
 
@@ -27,20 +28,24 @@ pub struct Published {
     pub added: usize,
 }
 
-/// A stored document with the files that belong to it.
+/// A stored document.
 struct Parcel {
     path: String,
-    entry: Entry,
     updated: Timestamp,
-    attached: Vec<(String, Entry)>,
+    /// The paths of the files that belong to it.
+    attached: Vec<String>,
 }
+
+type Files = BTreeMap<BString, Entry>;
 
 /// Pushes, so it blocks. Nothing on the branch is removed, or replaced by an older copy.
 pub fn publish(store: &Store, archive: &Archive, transcripts: Transcripts) -> Result<Published> {
-    let (parcels, mut added) = (pack(store, archive, transcripts)?, 0);
+    let mut bulk = store.bulk()?;
+    let parcels = pack(&mut bulk, archive, transcripts)?;
+    let (ours, mut added) = (store.files(bulk.finish()?)?, 0);
     let commit = store.extend_branch(BRANCH, "Add results\n", |tree| {
         let edits;
-        (edits, added) = missing_from(store, tree, &parcels)?;
+        (edits, added) = missing_from(store, tree, &parcels, &ours)?;
         store.edit(tree, &edits)
     })?;
     Ok(Published { commit, added })
@@ -48,63 +53,65 @@ pub fn publish(store: &Store, archive: &Archive, transcripts: Transcripts) -> Re
 
 type Edits = Vec<(BString, Option<Entry>)>;
 
-fn missing_from(store: &Store, tree: Tree, parcels: &[Parcel]) -> Result<(Edits, usize)> {
+fn missing_from(store: &Store, tree: Tree, parcels: &[Parcel], ours: &Files) -> Result<(Edits, usize)> {
     let (present, mut edits, mut added) = (store.files(tree)?, Edits::new(), 0);
-    for parcel in parcels {
-        let known = present.get(parcel.path.as_bytes()).copied();
-        if known != Some(parcel.entry) {
-            let stamp = |entry| stored::parse::<Stamp>(&store.read(entry)?, Path::new(&parcel.path));
-            if known.map(stamp).transpose()?.is_some_and(|known| known.updated > parcel.updated) {
+    let differs = |path: &&String| present.get(path.as_bytes()) != ours.get(path.as_bytes());
+    for Parcel { path, updated, attached } in parcels {
+        if differs(&path) {
+            let stamp = |entry: &Entry| stored::parse::<Stamp>(&store.read(*entry)?, Path::new(path));
+            if present.get(path.as_bytes()).map(stamp).transpose()?.is_some_and(|known| known.updated > *updated) {
                 continue;
             }
-            edits.push((parcel.path.as_str().into(), Some(parcel.entry)));
             added += 1;
         }
-        let new = parcel.attached.iter().filter(|(path, entry)| present.get(path.as_bytes()) != Some(entry));
-        edits.extend(new.map(|(path, entry)| (path.as_str().into(), Some(*entry))));
+        let new = attached.iter().chain([path]).filter(differs);
+        edits.extend(new.map(|path| (path.as_str().into(), Some(ours[path.as_bytes()]))));
     }
     Ok((edits, added))
 }
 
-fn pack(store: &Store, archive: &Archive, transcripts: Transcripts) -> Result<Vec<Parcel>> {
+fn pack(bulk: &mut Bulk, archive: &Archive, transcripts: Transcripts) -> Result<Vec<Parcel>> {
     let mut parcels = Vec::new();
-    for run in &archive.runs {
-        let record = &run.record;
+    for Run { record, .. } in &archive.runs {
         // Spread over folders, so that a commit rewrites small trees.
-        let stem = format!("runs/{}/{}", &Key::of(&record.id).to_string()[..2], plain_name(&record.id)?);
-        let mut parcel = Parcel::new(store, format!("{stem}.json"), record, record.updated)?;
-        let transcripts = record.transcripts.iter().filter(|_| transcripts == Transcripts::Include);
-        let table = record.guard.as_ref().map(|_| GUARD_RESULT);
-        for name in record.patch.iter().chain(transcripts).map(String::as_str).chain(table) {
-            if let Some(content) = run.file(plain_name(name)?)? {
-                parcel.attached.push((format!("{stem}{FILES_SUFFIX}/{name}"), store.write(Kind::Blob, &content)?));
-            }
-        }
-        for (path, entry) in entries_of(store, &run.guard_files()?)? {
-            parcel.attached.extend(entry.map(|entry| (format!("{stem}{FILES_SUFFIX}/{path}"), entry)));
-        }
-        parcels.push(parcel);
+        let path = format!("runs/{}/{}.json", &Key::of(&record.id).to_string()[..2], plain_name(&record.id)?);
+        parcels.push(Parcel::new(bulk, path, record, record.updated)?);
     }
-    parcels.extend(pack_each(store, &archive.experiments)?);
-    parcels.extend(pack_each(store, &archive.receipts)?);
+    for (run, parcel) in archive.runs.iter().zip(&mut parcels) {
+        parcel.attach_files_of(run, bulk, transcripts)?;
+    }
+    parcels.extend(pack_each(bulk, &archive.experiments)?);
+    parcels.extend(pack_each(bulk, &archive.receipts)?);
     Ok(parcels)
 }
 
-fn pack_each<T: Stamped>(store: &Store, documents: &[T]) -> Result<Vec<Parcel>> {
+fn pack_each<T: Stamped>(bulk: &mut Bulk, documents: &[T]) -> Result<Vec<Parcel>> {
     let parcels = documents.iter().map(|document| {
-        Parcel::new(
-            store,
-            format!("{}/{}", T::FOLDER, plain_name(&document.file_name())?),
-            document,
-            document.updated(),
-        )
+        Parcel::new(bulk, format!("{}/{}", T::FOLDER, plain_name(&document.file_name())?), document, document.updated())
     });
     parcels.collect()
 }
 
 impl Parcel {
-    fn new(store: &Store, path: String, document: &impl Serialize, updated: Timestamp) -> Result<Self> {
-        Ok(Self { path, entry: store.write(Kind::Blob, &stored::to_json(document)?)?, updated, attached: Vec::new() })
+    fn new(bulk: &mut Bulk, path: String, document: &impl Serialize, updated: Timestamp) -> Result<Self> {
+        bulk.add(&path, Kind::Blob, &stored::to_json(document)?)?;
+        Ok(Self { path, updated, attached: Vec::new() })
+    }
+
+    fn attach_files_of(&mut self, run: &Run, bulk: &mut Bulk, transcripts: Transcripts) -> Result<()> {
+        let (record, stem) = (&run.record, self.path.strip_suffix(".json").expect("it is a record's"));
+        let mut attach = |name: &str, kind, content: &[u8]| {
+            let path = format!("{stem}{FILES_SUFFIX}/{name}");
+            bulk.add(&path, kind, content).map(|()| self.attached.push(path))
+        };
+        let transcripts = record.transcripts.iter().filter(|_| transcripts == Transcripts::Include);
+        let table = record.guard.as_ref().map(|_| GUARD_RESULT);
+        for name in record.patch.iter().chain(transcripts).map(String::as_str).chain(table) {
+            if let Some(content) = run.file(plain_name(name)?)? {
+                attach(name, Kind::Blob, &content)?;
+            }
+        }
+        run.guard_files()?.iter().try_for_each(|file| attach(&file.path, file.kind.into(), &file.content))
     }
 }
 

@@ -114,3 +114,12 @@ fn a_runs_guard_and_its_table_go_to_the_branch() {
     assert!(files.iter().all(|(name, _)| listed.contains(&format!("/run.files/{name}\n"))), "{listed}");
     assert_eq!(outcomes(&published(&origin)), ["pass"]);
 }
+
+#[test]
+fn odd_names_reach_the_branch_as_they_are() {
+    let origin = origin();
+    let (job, id) = (job(&origin), "a \"b\" é\nD x");
+    job.store_runs("a", "h", "P", json!({"id": id})).orbi(&["publish"]).run().exits(0);
+    assert!(origin.git(&["ls-tree", "-rz", "--name-only", "orbi-results"]).contains(&format!("/{id}.json\0")));
+    job.orbi(&["publish"]).run().exits(0).says("already").never_says("damaged");
+}
