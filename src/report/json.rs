@@ -13,11 +13,11 @@ use crate::config::Mistake;
 const VERSION: u32 = 1;
 
 #[derive(Serialize)]
-struct Envelope {
+struct Envelope<T> {
     version: u32,
     ok: bool,
     #[serde(flatten)]
-    body: Value,
+    body: T,
 }
 
 /// Every string keeps its exact value: what a terminal or the Actions runner would act on is written as `\u` escapes.
@@ -34,9 +34,10 @@ pub fn json(document: &Document) -> String {
     json_of(document.ok(), &body)
 }
 
-/// The fields of `data`, beside the version and `ok`.
+/// The fields of `data`, which has no `version` or `ok` of its own, beside those two.
 pub fn json_of(ok: bool, data: &impl Serialize) -> String {
-    escape(&format!("{:#}\n", json!(Envelope { version: VERSION, ok, body: json!(data) })))
+    let json = serde_json::to_string_pretty(&Envelope { version: VERSION, ok, body: data });
+    escape(&(json.expect("results are plain data") + "\n"))
 }
 
 fn mistake(mistake: &Mistake) -> Value {

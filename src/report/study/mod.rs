@@ -48,10 +48,12 @@ pub fn draw_experiment(experiment: &Experiment) -> Drawn {
         Sheet { conclusion, headline: comparison::headline(experiment), blocks: comparison::blocks(experiment) };
     // Runs that settle nothing are a result, and no error.
     let conclusion = if experiment.action == Action::Wait { Conclusion::Held } else { conclusion };
+    let mut fields = serde_json::json!(experiment);
+    fields.as_object_mut().expect("it is a struct").shift_remove("version");
     Drawn {
         conclusion,
         text: sheet.terminal(),
-        json: json_of(conclusion == Conclusion::Held, experiment),
+        json: json_of(conclusion == Conclusion::Held, &fields),
         markdown: sheet.markdown(),
         annotations: String::new(),
         outputs: vec![("decision", experiment.decision.as_str().to_owned())],
