@@ -10,6 +10,7 @@ mod findings;
 mod glance;
 mod hidden;
 pub mod inline_tests;
+mod inputs;
 mod key;
 mod lab;
 mod plan;

@@ -49,11 +49,7 @@ impl Order {
     ) -> Result<Self> {
         let mut recipe = None;
         if let Some(setup) = &environment.setup {
-            let inputs = match &setup.inputs {
-                None => snapshot.tree.to_string(),
-                Some(globs) if globs.is_empty() => String::new(),
-                Some(globs) => store.select(snapshot.tree, Some(globs), |files| format!("{files:?}"))?,
-            };
+            let inputs = super::inputs::digest(store, snapshot.tree, setup, &environment.cwd)?;
             let donor = supply.donor().map(|donor| donor.folder().as_os_str());
             recipe = Some((&setup.run, &environment.env, &environment.path, &environment.cwd, &secrets, donor, inputs));
         }

@@ -100,3 +100,20 @@ fn trials_that_bind_one_port_do_not_disturb_each_other() {
         assert!(repo.judge("calibrate").args(&["-j", "4"]).run().calibrated().codes("warnings").is_empty());
     });
 }
+
+#[test]
+fn releases_share_an_install_unless_it_can_hold_their_version() {
+    let stamp = json!({"prepare": "echo $npm_package_version > stamp"});
+    for (scripts, setups) in [(json!({"build": "true"}), 1), (stamp, 2)] {
+        let repo = Repo::new(Isolation::Auto);
+        let manifest = |version| json!({"name": "calc", "version": version, "scripts": scripts}).to_string();
+        repo.write("package.json", manifest("1.0.0")).write("index.js", BROKEN).commit("base");
+        repo.write("package.json", manifest("1.0.1")).write("test/add.js", NODE_TESTS);
+        repo.write("index.js", FIXED).commit("good");
+        repo.config(
+            "calibration: {repeat: 1, probes: off}\nsetup: {run: npm install --no-audit --no-package-lock, inputs: [package.json]}\n\
+             grader: {hidden: [test], checks: [{run: node --test --test-reporter=tap, report: tap}]}",
+        );
+        assert_eq!(repo.task("fix", "base: base\ngood: good").calibrate().calibrated().setups(), setups);
+    }
+}
