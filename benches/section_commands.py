@@ -1,30 +1,53 @@
-"""The other commands, with a full cache, directly and through the action
+"""Every command but `deliver`, with a full cache, directly and through the action
 
 The action's figure is that of its four scripts. The runner's own work and the transfer of the cache are not in it.
 """
 
 import shlex
+import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import median
 
-from timing import ROOT, Bench, print_table, timed
+from histories import write
+from projects import Size, build
+from timing import ROOT, Bench, Measured, measured, note, print_table, require, timed
 
-RUNS = 9
+# Each with how often a command is timed on it.
+SIZES = {Size(files=200, tasks=5, rows=100): 3, Size(files=100_000, tasks=1_000, rows=20_000): 1}
 SCRIPTS = "for script in choose-binary name-cache allow-namespaces run; do $0/.github/scripts/$script; done"
 
-# Each with its exit code.
+# Each with words that its right result has. `{tasks}` is their number. A command may read what an earlier one left.
 COMMANDS = {
-    "--version": 0,
-    "validate": 0,
-    "doctor": 0,
-    "calibrate": 0,
-    "check --base HEAD": 0,
-    "score backslash --rev writer-only": 1,
-    "plan": 0,
-    "export swebench ../exported": 0,
-    "demo": 0,
+    "init": "Tests passed: 1.",
+    "add HEAD": "1 of 1 task calibrated",
+    "mine --limit 1": "Kept 1,",
+    "import ../rows.jsonl 'chosen-*' --probes off": "3 of 3 tasks calibrated",
+    "validate": "which has {tasks} tasks",
+    "plan --shards 4": '"4/4"',
+    "calibrate t0": "1 of 1 task calibrated",
+    "check --base HEAD --probes off": "{tasks} of {tasks} tasks calibrated",
+    "score t0 --rev after": "The candidate passed",
+    "score t0 --predictions ../predictions.jsonl": "1 of 1",
+    "pin t0 untested.js:1": "to the known-bads of t0",
+    "shell t0 good -- cat level.js": "module.exports = 1;",
+    "guard level --base before --head after --seed 1": "Passed:",
+    "run t0 --harness a b --unsealed --results ../results": "1 of 2 scored runs passed",
+    "report --results ../results": "2 runs",
+    "compare a b --results ../results": "-100",
+    "publish --results ../results": "Pushed",
+    "export predictions ../exported/all.jsonl --harness a --results ../results": "Wrote 1 prediction",
+    "export swebench ../exported t0": "Wrote 1 of 1 task",
+    "export harbor ../exported t0": "Wrote 1 of 1 task",
+    "cache": "holds",
+    "doctor": "isolation:",
+    "demo": "So orbi refuses",
+    "completions bash": "_orbi()",
+    "--version": "orbi ",
 }
+# These read no project, or have large input in a section of their own.
+ONLY_SMALL = {"check", "guard", "report", "compare", "publish", "doctor", "demo", "completions", "--version"}
 
 
 def through_action(bench: Bench, folder: Path, command: str) -> list[str | Path]:
@@ -37,20 +60,43 @@ def through_action(bench: Bench, folder: Path, command: str) -> list[str | Path]
     return [*(f"{key}={value}" for key, value in variables.items()), "bash", "-ec", SCRIPTS, ROOT]
 
 
-def milliseconds(folder: Path, command: list[str | Path], exits: int) -> str:
-    def once() -> float:
-        timed("rm", "-rf", folder / "exported")
-        return timed("env", "-C", folder / "repo", f"ORBI_CACHE_DIR={folder}/cache", *command, exits=exits)[0]
+def undo(folder: Path, name: str, declared: Mapping[str, str]) -> None:
+    """Takes back what commands wrote, so that the command `name` has its work to do again."""
+    for path in ["repo/.orbi", "repo/.github", "exported", *(["results"] if name == "run" else [])]:
+        shutil.rmtree(folder / path, ignore_errors=True)
+    if name == "publish":
+        timed("git", "-C", folder / "remote", "update-ref", "-d", "refs/heads/orbi-results")
+    if name != "init":
+        write(folder / "repo", declared)
 
-    once()
-    return f"{median(once() for _ in range(RUNS)) * 1000:.0f} ms"
+
+def on_project(bench: Bench, folder: Path, size: Size) -> dict[str, list[str]]:
+    """For each command: its time directly and through the action, and its peak memory."""
+    note(f"commands: {size}")
+    declared, cells = build(folder, size), {}
+
+    def once(command: str, way: list[str | Path]) -> Measured:
+        undo(folder, command.split()[0], declared)
+        run = measured("env", "-C", folder / "repo", f"ORBI_CACHE_DIR={folder}/cache", *way)
+        words = COMMANDS[command].format(tasks=size.tasks)
+        require(f"what `{command}` says", words if words in run.stdout else run.stdout, words)
+        return run
+
+    for command in COMMANDS:
+        if size != min(SIZES, key=lambda size: size.files) and command.split()[0] in ONLY_SMALL:
+            continue
+        ways: list[list[str | Path]] = [[bench.orbi, *shlex.split(command)], through_action(bench, folder, command)]
+        once(command, ways[0])
+        declared[".orbi/config.yml"] = (folder / "repo/.orbi/config.yml").read_text()
+        runs = [[once(command, way) for _ in range(SIZES[size])] for way in ways]
+        cells[command] = [f"{median(run.seconds for run in same) * 1000:,.0f} ms" for same in runs]
+        cells[command].append(f"{runs[0][0].megabytes:.0f} MB")
+    return cells
 
 
 def run(bench: Bench) -> None:
-    rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        timed("git", "clone", "--quiet", bench.case("dotenv"), (folder := Path(scratch)) / "repo")
-        for command, exits in COMMANDS.items():
-            ways: list[list[str | Path]] = [[bench.orbi, *shlex.split(command)], through_action(bench, folder, command)]
-            rows.append([f"`{command}`", *(milliseconds(folder, way, exits) for way in ways)])
-    print_table(["On the corpus's dotenv", "Directly", "Through the action"], rows)
+        small, large = (on_project(bench, Path(scratch, str(size.files)), size) for size in SIZES)
+    rows = [[f"`{command}`", *small[command][:2], *large.get(command, [""] * 3)] for command in COMMANDS]
+    print_table(["Command", "Small", "Through the action", "Large", "Through the action", "Peak memory"], rows)
+    print("\nSmall has {}. Large has {}.".format(*SIZES))
