@@ -1,12 +1,13 @@
 //! A task from one commit.
 
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::candidate::Reader;
+use super::reader::Reader;
 use super::screen::Manner;
-use super::{Candidate, Reason, TaskFile, Workshop, issue};
+use super::{Candidate, Drafter, Reason, TaskFile, issue};
 use crate::Unusable;
 use crate::git::Commit;
 use crate::grade::Finding;
@@ -19,7 +20,7 @@ pub struct Added {
     pub notes: Vec<String>,
 }
 
-impl Workshop {
+impl Drafter {
     /// Writes the task of a commit or merge, whether or not it will calibrate.
     pub async fn add(&self, revision: String, name: Option<String>, issue: Option<String>) -> Result<Added> {
         let (reader, root) = (self.reader.clone(), &self.lab.sources.root);
@@ -46,14 +47,15 @@ impl Workshop {
 
 impl Reader {
     fn named(&self, revision: &str) -> Result<Candidate> {
-        let log = self.store.log(self.store.resolve(revision)?.commit)?;
-        let (logged, unmerged) = (&log[0], self.store.unmerged(&log)?);
-        let parent = |commit: &Commit| log.iter().find(|logged| logged.commit == *commit)?.parents.first().copied();
-        let Some(first_parent) = parent(&logged.commit) else {
+        let logged = &self.store.logged(self.store.resolve(revision)?.commit)?;
+        let Some(&first_parent) = logged.parents.first() else {
             bail!(Unusable::new(format!("`{revision}` has no parent"), "Name a commit that fixes an earlier one."));
         };
-        let mut ancestors = std::iter::successors(Some(first_parent), parent);
-        let base = ancestors.find(|commit| !unmerged.contains(commit)).unwrap_or(first_parent);
+        let unmerged = self.store.unmerged(logged.commit)?;
+        let base = match unmerged.contains(&first_parent) {
+            true => self.fork_point(first_parent, &unmerged)?.unwrap_or(first_parent),
+            false => first_parent,
+        };
         let mut candidate = self.candidate(logged, base)?.map_err(|dropped| {
             let advice = match dropped.reason {
                 Reason::HasTask => "Edit that task, or remove it to write it anew.",
@@ -65,5 +67,13 @@ impl Reader {
             candidate.detach(&self.store)?;
         }
         Ok(candidate)
+    }
+
+    /// The nearest of the first parents of `start` that is merged.
+    fn fork_point(&self, start: Commit, unmerged: &HashSet<Commit>) -> Result<Option<Commit>> {
+        let log = self.store.log(start)?;
+        let parents: HashMap<_, _> = log.iter().filter_map(|it| Some((it.commit, *it.parents.first()?))).collect();
+        let mut ancestors = std::iter::successors(Some(start), |commit| parents.get(commit).copied());
+        Ok(ancestors.find(|commit| !unmerged.contains(commit)))
     }
 }

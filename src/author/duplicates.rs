@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::candidate::Reader;
+use super::reader::{Known, Reader};
 use super::{Dropped, Reason, issue};
 use crate::change::Change;
 use crate::git::Version;
@@ -31,8 +31,8 @@ impl Taken {
     /// Reads trees, so it blocks.
     pub fn by_known_tasks(reader: &Reader) -> Result<Self> {
         let mut taken = Self(HashMap::new());
-        for (base, head, name) in &reader.known {
-            taken.insert(Additions::of(reader, *base, *head)?, name);
+        for Known { name, base, good } in reader.known.values().flatten() {
+            taken.insert(Additions::of(reader, *base, *good)?, name);
         }
         Ok(taken)
     }

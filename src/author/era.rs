@@ -1,7 +1,9 @@
 //! The setup and checks of an old commit's own time.
 
 use super::task_file::hidden_patterns;
-use crate::config::{Check, Defaults, Files, Located, PathGlobs, ReportFormat, Setup, load, recognitions};
+use crate::config::{
+    Check, Defaults, Files, Located, PathGlobs, ReportFormat, Setup, load_without_tasks, recognitions,
+};
 use crate::grade::quoted;
 
 /// Today's configuration, and what is needed to tell how a commit's differs.
@@ -18,7 +20,7 @@ pub(super) struct Today {
 impl Today {
     /// What to try on a commit with these files, best first.
     pub fn variants(&self, files: &dyn Files) -> Vec<Defaults> {
-        if let Some(own) = Some(load(files).project.defaults).filter(|own| own.grader.is_some()) {
+        if let Some(own) = Some(load_without_tasks(files).project.defaults).filter(|own| own.grader.is_some()) {
             return self.updated(&self.defaults, &own).into_iter().chain([self.defaults.clone()]).collect();
         }
         if let Some(defaults) = self.before_go_modules(files) {

@@ -1,10 +1,11 @@
 //! Which commits of a history are worth trying, and in what order.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use anyhow::Result;
 
-use super::candidate::Reader;
+use super::reader::Reader;
 use super::{Candidate, Dropped, Reason, issue};
 use crate::git::{Commit, Logged};
 
@@ -27,7 +28,7 @@ pub(super) struct History {
 impl History {
     pub fn of(reader: &Reader) -> Result<Self> {
         let log = reader.store.log(reader.head.commit)?;
-        let unmerged = reader.store.unmerged(&log)?;
+        let unmerged = reader.store.unmerged(reader.head.commit)?;
         let mut keyed: Vec<_> =
             log.into_iter().zip(HEAD_START..).map(|(it, age)| (age << issue::rank(&it), it)).collect();
         keyed.sort_by_key(|(key, _)| *key);
@@ -36,6 +37,22 @@ impl History {
         let mut history = Self { ranked, positions, mainline: HashSet::new(), unmerged };
         history.mainline = history.first_parents(reader.head.commit).map(|logged| logged.commit).collect();
         Ok(history)
+    }
+
+    /// Fetches the commits at `positions` where the clone lacks them, and gives each with what plainly speaks against it.
+    /// It blocks.
+    pub fn sift(&self, reader: &Reader, positions: Range<usize>) -> Vec<(usize, Option<Dropped>)> {
+        let commits = &self.ranked[positions.clone()];
+        let ids = commits.iter().flat_map(|logged| logged.parents.first().into_iter().chain([&logged.commit]));
+        reader.store.prefetch(ids.map(ToString::to_string).collect());
+        // An error comes up again when the commit is tried.
+        let objection = |logged: &Logged| match logged.parents[..] {
+            [parent] if !self.unmerged.contains(&parent) => {
+                reader.plain_objection(reader.version(parent).ok()?, reader.version(logged.commit).ok()?).ok()?
+            }
+            _ => None,
+        };
+        positions.zip(commits.iter().map(objection)).collect()
     }
 
     /// Reads trees, so it blocks.

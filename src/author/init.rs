@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use serde::Serialize;
 
-use super::candidate::unrecognised;
+use super::reader::unrecognised;
 use super::screen::{globs, only_some_tests_fail, rig, with_last_words};
 use super::{create, deliver_workflow, workflow};
 use crate::config::{Defaults, FOLDER, Project, REPOSITORY, Recognised, recognitions};

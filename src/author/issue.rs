@@ -67,7 +67,7 @@ pub(super) fn rank(logged: &Logged) -> u8 {
 }
 
 /// A warning if `issue` holds the fix's id, a link to it, or a line of its code. Reads trees, so it blocks.
-pub fn gives_away(store: &Store, candidate: &Candidate, issue: &str) -> Result<Option<Finding>> {
+pub(super) fn gives_away(store: &Store, candidate: &Candidate, issue: &str) -> Result<Option<Finding>> {
     let logged = &candidate.logged;
     let ids =
         [&logged.commit].into_iter().chain(logged.parents.iter().skip(1)).map(|id| format!("{:.7}", id.to_string()));

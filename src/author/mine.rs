@@ -13,13 +13,13 @@ use serde::Serialize;
 use super::duplicates::{Additions, Taken};
 use super::history::History;
 use super::screen::Manner;
-use super::{Dropped, Reason, TaskFile, Workshop, init, issue};
+use super::{Drafter, Dropped, Reason, TaskFile, init, issue};
 use crate::config::ReportFormat;
 use crate::grade::{Code, Finding, RevisionResult, TaskResult};
 use crate::process::blocking;
 
-/// How many commits a shallow clone fetches in one request.
-const FETCHED_TOGETHER: usize = 32;
+/// How many commits are read in one go, and fetched by a shallow clone in one request.
+const SIFTED_TOGETHER: usize = 32;
 /// How many doubtful commits wait for another to show that setups can be shared, before each gets setups of its own.
 const PATIENCE: usize = 8;
 /// A trial's time limit is at least this, or the second where an older commit has to be compiled first.
@@ -64,28 +64,34 @@ enum Tried {
     Doubtful,
 }
 
-impl Workshop {
+impl Drafter {
     /// Writes each task as soon as it is calibrated.
     pub async fn mine(&self, mining: Mining) -> Result<Mined> {
         let reader = self.reader.clone();
         let (history, taken) = blocking(move || Ok((History::of(&reader)?, Taken::by_known_tasks(&reader)?))).await?;
         let (history, taken) = (Arc::new(history), &RefCell::new(taken));
 
-        let mut waiting: VecDeque<usize> = (0..history.ranked.len()).collect();
-        let (mut running, mut mined, mut patience, mut fetched) =
-            (FuturesUnordered::new(), Mined::default(), PATIENCE, 0);
+        let (mut waiting, mut unread) = (VecDeque::new(), 0..history.ranked.len());
+        let (mut running, mut mined, mut patience) = (FuturesUnordered::new(), Mined::default(), PATIENCE);
         while mined.tasks.len() < mining.limit {
+            while waiting.len() < PATIENCE + self.lab.window() && !unread.is_empty() {
+                let next = unread.start..unread.end.min(unread.start + SIFTED_TOGETHER);
+                unread.start = next.end;
+                let (history, reader) = (history.clone(), self.reader.clone());
+                waiting.extend(blocking(move || Ok(history.sift(&reader, next))).await?);
+            }
             // Enough to fill every job while some wait for a setup, and few to abandon at the limit.
             let wanted = (mining.limit - mined.tasks.len()).min(self.lab.jobs + 1);
             while running.len() < wanted + self.lab.jobs - 1
-                && let Some(index) = waiting.pop_front()
+                && let Some((index, objection)) = waiting.pop_front()
             {
-                if index >= fetched {
-                    fetched = index + FETCHED_TOGETHER;
-                    self.prefetch(&history, index).await?;
-                }
                 let (history, may_wait) = (history.clone(), patience > 0);
-                running.push(async move { (index, self.try_commit(history, index, taken, mining, may_wait).await) });
+                running.push(async move {
+                    match objection {
+                        Some(dropped) => (index, Ok(Tried::Dropped(dropped))),
+                        None => (index, self.try_commit(history, index, taken, mining, may_wait).await),
+                    }
+                });
             }
             let Some((index, tried)) = running.next().await else { break };
             let logged = &history.ranked[index];
@@ -105,11 +111,11 @@ impl Workshop {
                 }
                 Tried::Doubtful => {
                     patience = patience.saturating_sub(1);
-                    waiting.insert(waiting.len().min(PATIENCE), index);
+                    waiting.insert(waiting.len().min(PATIENCE), (index, None));
                 }
             }
         }
-        Ok(Mined { untried: waiting.len() + running.len(), ..mined })
+        Ok(Mined { untried: unread.len() + waiting.len() + running.len(), ..mined })
     }
 
     /// For one trial, as far as is known now.
@@ -125,13 +131,6 @@ impl Workshop {
             anyhow::Ok(Duration::from_secs(head.seconds.ceil() as u64))
         };
         self.head_time.get_or_try_init(measure).await.map(drop)
-    }
-
-    async fn prefetch(&self, history: &History, start: usize) -> Result<()> {
-        let commits = history.ranked[start..].iter().take(FETCHED_TOGETHER);
-        let ids = commits.flat_map(|logged| logged.parents.first().into_iter().chain([&logged.commit]));
-        let (store, ids) = (self.reader.store.clone(), ids.map(ToString::to_string).collect());
-        Ok(tokio::task::spawn_blocking(move || store.prefetch(ids)).await?)
     }
 
     async fn try_commit(

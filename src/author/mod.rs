@@ -3,6 +3,7 @@
 mod add;
 mod candidate;
 pub mod deliver_workflow;
+mod drafter;
 mod duplicates;
 mod era;
 mod history;
@@ -11,6 +12,8 @@ mod init;
 mod issue;
 mod mine;
 mod narrow;
+mod pin;
+mod reader;
 mod screen;
 mod task_file;
 mod workflow;
@@ -23,10 +26,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub use add::Added;
-pub use candidate::{Candidate, Dropped, Reason, Workshop};
+pub use candidate::{Candidate, Dropped, Reason};
+pub use drafter::Drafter;
 pub use init::{Started, init};
-pub use issue::gives_away;
 pub use mine::{Kept, Mined, Mining, Skipped};
+pub use pin::pin;
 pub use task_file::{Fixed, Overrides, TaskFile};
 
 /// Writes a file whole or not at all. `false` when something is at `path` already, which stays as it is.
@@ -42,4 +46,11 @@ pub fn create(path: &Path, content: &[u8]) -> Result<bool> {
         }
     };
     create().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// [`create`], for a patch beside a task.
+fn create_patch(path: &Path, patch: &[u8]) -> Result<bool> {
+    // Line endings that git converted would keep the patch from applying.
+    create(&path.with_file_name(".gitattributes"), b"*.patch -text\n")?;
+    create(path, patch)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::narrow::narrowed;
-use super::{Candidate, Dropped, Reason, Workshop, issue};
+use super::{Candidate, Drafter, Dropped, Reason, issue};
 use crate::config::{IdGlobs, Task};
 use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Role, Unplanned};
 use crate::process::blocking;
@@ -41,7 +41,7 @@ pub(super) struct Screened {
     ran_nothing: bool,
 }
 
-impl Workshop {
+impl Drafter {
     pub(super) async fn screen(&self, candidate: &Candidate, manner: Manner) -> Result<Screened> {
         let mut first = None;
         for fix in &candidate.fixes {

@@ -6,9 +6,9 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::create;
+use super::{create, create_patch};
 use crate::Unusable;
 use crate::config::yaml::{entry, list_entry};
 use crate::config::{Check, Defaults, Environment, FOLDER, Grader, PathGlobs, schema_line};
@@ -156,13 +156,12 @@ impl TaskFile {
     /// Overwrites nothing. The task appears last, so an interruption never leaves one without its patch.
     pub fn write(&self, root: &Path) -> Result<()> {
         Self::require_free(root, &self.name)?;
-        let put = |path: &str, content| create(&root.join(path), content)?.then_some(()).ok_or_else(|| taken(path));
         if let Fixed::Patch(patch) = &self.good {
-            // Line endings that git converted would keep the patch from applying.
-            create(&root.join(FOLDER).join("tasks/.gitattributes"), b"*.patch -text\n")?;
-            put(&format!("{FOLDER}/tasks/{}.patch", self.name), patch)?;
+            let path = format!("{FOLDER}/tasks/{}.patch", self.name);
+            ensure!(create_patch(&root.join(&path), patch)?, taken(&path));
         }
-        put(&self.path(), self.text().as_bytes())
+        ensure!(create(&root.join(self.path()), self.text().as_bytes())?, taken(&self.path()));
+        Ok(())
     }
 
     /// Keeps the warning `fails-before-tests` in the written file: at its end, so that findings keep their lines.

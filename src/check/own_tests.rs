@@ -130,11 +130,10 @@ fn what_they_show(result: &TaskResult) -> String {
 
 /// What `config.yml` says, or else what `init` would write there.
 fn with_checks(defaults: Defaults, store: &Store, span: Span) -> Defaults {
-    let recognised = defaults.grader.is_none().then(|| recognise(&TreeFiles { store, tree: span.head.tree }));
-    let Some(Defaults { environment, grader }) = recognised.flatten().map(|it| it.defaults) else { return defaults };
-    // A setup in `config.yml` comes with the folders and variables that it needs.
-    let environment = if defaults.environment.setup.is_some() { defaults.environment } else { environment };
-    Defaults { environment, grader }
+    match defaults.grader.is_none().then(|| recognise(&TreeFiles { store, tree: span.head.tree })).flatten() {
+        Some(recognised) => defaults.completed_by(recognised.defaults),
+        None => defaults,
+    }
 }
 
 async fn calibrate(lab: &Rc<Lab>, store: &Store, task: Task, repeat: NonZeroU32) -> Result<Calibration> {

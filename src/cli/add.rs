@@ -8,10 +8,9 @@ use anyhow::Result;
 use super::calibrate::{calibrate_all, gate};
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions};
-use super::project::{Mistakes, OpenProject};
+use super::project::{OpenProject, plan_written};
 use crate::Unusable;
-use crate::author::{Added, Workshop};
-use crate::config::{self, Disk};
+use crate::author::{Added, Drafter};
 use crate::github::{Client, refusal};
 use crate::grade::{Finding, Sources};
 
@@ -42,16 +41,10 @@ impl Args {
         };
         let settings = self.calibration.over(project.calibration);
         let lab = self.run.lab(sources, console).await?;
-        let workshop = Workshop::new(lab.clone(), project).await?;
-        let Added { file, warning, notes } = workshop.add(self.commit, self.name, issue).await?;
+        let drafter = Drafter::new(lab.clone(), project).await?;
+        let Added { file, warning, notes } = drafter.add(self.commit, self.name, issue).await?;
 
-        // What is calibrated is the file as every later command will read it.
-        let mut loaded = config::load(&Disk::new(&lab.sources.root));
-        loaded.project.tasks.retain(|task| task.name == file.name);
-        let planned = lab.sources.plan(loaded.project.tasks, &mut loaded.mistakes).await;
-        if !loaded.mistakes.is_empty() {
-            return Err(Mistakes(loaded.mistakes).into());
-        }
+        let planned = plan_written(&lab.sources, |name| name == file.name).await?;
         let mut tasks = calibrate_all(&lab, planned, settings, console).await;
         file.note_warning(&lab.sources.root, &tasks[0])?;
         tasks[0].warnings.extend(warning.map(|warning| Finding { path: Some(file.path()), line: Some(1), ..warning }));

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "OWNER/NAME")]
     repo: Option<Repository>,
     /// How long to wait for CI before leaving the issue to a later job
-    #[arg(long, value_name = "TIME", default_value = "2m", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", default_value = "2m", value_parser = humantime::parse_duration)]
     wait: Duration,
     /// Where records, patches and transcripts are kept [default: .orbi/results, which git ignores]
     #[arg(long, value_name = "DIR")]

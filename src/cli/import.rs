@@ -1,19 +1,19 @@
 //! `orbi import`: write and calibrate a task for each SWE-bench instance.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use futures_util::{StreamExt, stream};
 
 use super::calibrate::gate;
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions};
-use super::project::{Mistakes, OpenProject};
+use super::project::{OpenProject, plan_written};
 use crate::author::import::{Importer, Importing, Instance};
-use crate::config::{self, Disk, FOLDER};
+use crate::config::FOLDER;
 use crate::grade::{Finding, TaskResult, some_of};
 use crate::report::count;
 
@@ -26,7 +26,7 @@ pub struct Args {
     instances: Vec<String>,
     /// Where the code is: a URL, or a folder from this repository's root. `{repo}` stands for a row's OWNER/NAME
     /// [default: this repository if it has the commit, or else GitHub]
-    #[arg(long, value_parser = word)]
+    #[arg(long, value_name = "URL", value_parser = word)]
     repo: Option<String>,
     /// The tasks' group in reports
     #[arg(long, value_name = "NAME", value_parser = word)]
@@ -52,8 +52,8 @@ impl Args {
         let start = Instant::now();
         let instances = Instance::read(&self.file, &self.instances)?;
         let (sources, project) = OpenProject::here(&self.run.cache)?.sound().await?;
-        let (known, new): (Vec<_>, Vec<_>) =
-            instances.iter().partition(|instance| project.tasks.iter().any(|task| task.name == instance.instance_id));
+        let existing: BTreeSet<_> = project.tasks.iter().map(|task| &task.name).collect();
+        let (known, new): (Vec<_>, Vec<_>) = instances.iter().partition(|it| existing.contains(&it.instance_id));
         let lab = self.run.lab(sources, console).await?;
         let options = Importing { repo: self.repo, set: self.set, python: self.python };
         let importer = Importer::new(lab.clone(), project.defaults, options);
@@ -73,17 +73,13 @@ impl Args {
             notes.push(format!("Left as they were: {names}. Remove a task's files to import it anew."));
         }
 
-        // What is calibrated is each file as every later command will read it.
-        let by_name: BTreeMap<_, _> = instances.iter().map(|instance| (&instance.instance_id, instance)).collect();
-        let mut loaded = config::load(&Disk::new(&lab.sources.root));
-        loaded.project.tasks.retain(|task| by_name.contains_key(&task.name));
-        let planned = lab.sources.plan(loaded.project.tasks, &mut loaded.mistakes).await;
-        ensure!(loaded.mistakes.is_empty(), Mistakes(loaded.mistakes));
+        let by_name: BTreeMap<_, _> = instances.iter().map(|instance| (&*instance.instance_id, instance)).collect();
+        let planned = plan_written(&lab.sources, |name| by_name.contains_key(name)).await?;
         let counter = console.counter(planned.len(), "tasks");
         let calibrated = lab.calibrate_each(planned, self.calibration.over(project.calibration), async |attempted| {
             counter.inc(1);
             let sound = attempted.as_ref().ok().filter(|calibration| calibration.result.calibrated);
-            let differences = sound.map(|calibration| by_name[&calibration.result.name].differences(calibration));
+            let differences = sound.map(|calibration| by_name[&*calibration.result.name].differences(calibration));
             let mut result = TaskResult::of(attempted);
             result.warnings.extend(differences.into_iter().flatten());
             result

@@ -12,7 +12,7 @@ use crate::grade::{Conclusion, Outcome};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Write the workflow that delivers issues labelled ai-ready too
+    /// Also write the workflow that delivers issues labelled ai-ready
     #[arg(long)]
     deliver: bool,
     #[command(flatten)]

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::console::Console;
 use super::options::RunOptions;
 use super::project::OpenProject;
-use crate::author::{Kept, Mined, Mining, Reason, Skipped, Workshop};
+use crate::author::{Drafter, Kept, Mined, Mining, Reason, Skipped};
 use crate::grade::Conclusion;
 
 const LONGEST_SUBJECT: usize = 50;
@@ -32,9 +32,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let (sources, project) = OpenProject::here(&self.run.cache)?.sound().await?;
-        let workshop = Workshop::new(self.run.lab(sources, console).await?, project).await?;
+        let drafter = Drafter::new(self.run.lab(sources, console).await?, project).await?;
         let limit = self.limit.map_or(usize::MAX, NonZeroUsize::get);
-        let mined = workshop.mine(Mining { limit, all_tests: self.all_tests, timeout: self.timeout }).await?;
+        let mined = drafter.mine(Mining { limit, all_tests: self.all_tests, timeout: self.timeout }).await?;
 
         let any = |reason| mined.dropped.iter().any(|skipped| skipped.why.reason == reason);
         let conclusion = if !mined.tasks.is_empty() || any(Reason::HasTask) {

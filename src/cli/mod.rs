@@ -38,25 +38,27 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::Level;
 
 use self::console::{Console, Format};
+use self::options::SHARED;
 use crate::harness::agent::read_hook;
 use crate::harness::code_tools;
 use crate::process::supervisor;
 use crate::{Unusable, sandbox};
 
+const FIRST_STEPS: &str = "To start, try `orbi demo`, or run `orbi init` and `orbi mine --limit 5` in a project.";
 const EXIT_CODES: &str =
     "Exit codes: 0 all held, 1 a verdict went against, 2 bad usage or configuration, 3 could not decide.";
 
 #[derive(Parser)]
-#[command(version, about, after_help = EXIT_CODES, max_term_width = 100)]
+#[command(version, about, after_help = format!("{FIRST_STEPS}\n\n{EXIT_CODES}"), max_term_width = 100)]
 pub struct Cli {
     /// Run as if started in this folder
-    #[arg(short = 'C', global = true, value_name = "DIR")]
+    #[arg(short = 'C', global = true, help_heading = SHARED, value_name = "DIR")]
     directory: Option<PathBuf>,
     /// How to print the result
-    #[arg(long, global = true, value_enum, default_value_t)]
+    #[arg(long, global = true, help_heading = SHARED, value_enum, default_value_t)]
     format: Format,
     /// Log each setup and trial; twice, each git command too
-    #[arg(short, long, global = true, action = ArgAction::Count)]
+    #[arg(short, long, global = true, help_heading = SHARED, action = ArgAction::Count)]
     verbose: u8,
     #[command(subcommand)]
     command: Command,
@@ -72,7 +74,7 @@ enum Command {
     Mine(mine::Args),
     /// Prove each grader: the base and every known-bad fail, every known-good passes
     Calibrate(calibrate::Args),
-    /// The gate for a pull request
+    /// Gate a change: calibrate, refuse a weaker .orbi/, test the change's own tests, run guards
     Check(check::Args),
     /// Calibrate a task if needed, then grade a candidate
     Score(score::Args),

@@ -12,16 +12,19 @@ use crate::config::{CalibrationSettings, Mode};
 use crate::grade::{Cache, CachePlace, IsolationChoice, Lab, LabOptions, Sources};
 pub use crate::study::Shard;
 
+/// Sets them apart from a command's own flags in its help.
+pub const SHARED: &str = "Shared flags";
+
 #[derive(clap::Args)]
 pub struct CacheOptions {
     /// Where trials, setups and fetched commits are kept [default: orbi in the user's cache folder]
-    #[arg(long, global = true, env = "ORBI_CACHE_DIR", value_name = "DIR")]
+    #[arg(long, global = true, env = "ORBI_CACHE_DIR", value_name = "DIR", help_heading = SHARED)]
     cache_dir: Option<PathBuf>,
     /// How large the cache may stay; what was used longest ago goes first
-    #[arg(long, global = true, env = "ORBI_CACHE_SIZE", value_name = "SIZE", default_value = "10GiB")]
+    #[arg(long, global = true, env = "ORBI_CACHE_SIZE", value_name = "SIZE", default_value = "10GiB", help_heading = SHARED)]
     cache_size: ByteSize,
     /// Read nothing from the cache and keep nothing
-    #[arg(long)]
+    #[arg(long, help_heading = SHARED)]
     no_cache: bool,
 }
 
@@ -35,10 +38,10 @@ impl CacheOptions {
 #[derive(clap::Args)]
 pub struct RunOptions {
     /// How many setups and trials run at once [default: the cores; 1 without layers]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", help_heading = SHARED)]
     jobs: Option<NonZeroUsize>,
     /// How trials are kept apart from each other and from this machine
-    #[arg(long, value_enum, default_value = "auto")]
+    #[arg(long, value_enum, value_name = "MODE", default_value = "auto", help_heading = SHARED)]
     isolation: IsolationChoice,
     #[command(flatten)]
     pub cache: CacheOptions,

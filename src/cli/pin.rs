@@ -1,23 +1,18 @@
 //! `orbi pin`: save a probe as a known-bad of its task.
 
-use std::fs;
-use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
-use regex::Regex;
+use anyhow::Result;
 use serde_json::json;
 
 use super::console::Console;
 use super::options::CacheOptions;
 use super::project::{OpenProject, require};
-use crate::Unusable;
-use crate::config::{self, Disk, Source};
+use crate::author::pin;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The task whose probe survived
+    /// The task that has an `unpinned` finding
     task: String,
     /// The part of the fix to leave out, as the `unpinned` finding names it
     #[arg(value_name = "PATH:LINE")]
@@ -30,78 +25,10 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let mut project = OpenProject::here(&self.cache)?;
         let plan = require(project.plan_one(&self.task).await?)?;
-        let (task, patch) = (&plan.task, plan.fix_without(&self.place)?);
-        if let Some(known) = task.revisions().find(|it| matches!(&it.source, Source::Patch(known) if **known == patch))
-        {
-            bail!(Unusable::new(
-                format!("the task has this already, as `{}`", known.name),
-                "Add a test that fails on it."
-            ));
-        }
-
-        let file = project.sources.root.join(&task.at.file.path);
-        let words: Vec<_> =
-            self.place.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let name = format!("{}-without-{}.patch", task.name, words[words.len().saturating_sub(3)..].join("-"));
-        let patch_file = file.with_file_name(&name);
-        let taken =
-            |error| Unusable::new(format!("cannot create {}: {error}", patch_file.display()), "Move that file away.");
-        fs::File::create_new(&patch_file).map_err(taken)?.write_all(&patch)?;
-
-        let entry =
-            format!("{{patch: {}, why: {}}}", json!(name), json!(format!("it lacks the change at {}", self.place)));
-        let original = fs::read_to_string(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        replace(&file, &with_known_bad(&original, &entry))?;
-        let tasks = config::load(&Disk::new(&project.sources.root)).project.tasks;
-        if !tasks.iter().any(|it| it.name == task.name && it.bad.len() == task.bad.len() + 1) {
-            replace(&file, &original)?;
-            let message = format!("wrote {name}, but cannot edit {} as it is laid out", task.at.file.path);
-            bail!(Unusable::new(message, format!("Add this to its `bad` list: {entry}")));
-        }
+        let (task, name) = (&plan.task, pin(&project.sources.root, &plan, &self.place)?);
         let text =
             format!("Added {name} to the known-bads of {}. It now needs a test that fails on that patch.\n", task.name);
         console.tell(true, &json!({"task": task.name, "patch": name}), &text);
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-/// All of the text or none, whenever orbi is stopped.
-fn replace(file: &Path, text: &str) -> Result<()> {
-    let file = file.canonicalize()?;
-    let mut draft = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
-    draft.write_all(text.as_bytes())?;
-    fs::set_permissions(&draft, file.metadata()?.permissions())?;
-    Ok(draft.persist(file).map(drop)?)
-}
-
-/// The task's text with `entry` first in `bad`. Its comments and layout stay.
-fn with_known_bad(text: &str, entry: &str) -> String {
-    let find = |pattern| Regex::new(pattern).expect("the pattern is fixed").captures(text);
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let (at, insertion) = if let Some(found) = find(r"(?m)^bad:\s*\[()\s*(\])?") {
-        (found.get(1).map_or(0, |at| at.start()), format!("{entry}{}", if found.get(2).is_some() { "" } else { ", " }))
-    } else if let Some(indent) = find(r"(?m)^bad:(?:\s*(?:#.*)?\n)+( *)-").and_then(|found| found.get(1)) {
-        (indent.start(), format!("{}- {entry}{newline}", indent.as_str()))
-    } else {
-        (text.len(), format!("{}bad:{newline}  - {entry}{newline}", if text.ends_with('\n') { "" } else { newline }))
-    };
-    [&text[..at], &insertion, &text[at..]].concat()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_entry_joins_the_list_however_it_is_written() {
-        for (before, after) in [
-            ("base: a", "base: a\nbad:\n  - E\n"),
-            ("bad: [] # none\n", "bad: [E] # none\n"),
-            ("bad: [a, b]\ngood: c\n", "bad: [E, a, b]\ngood: c\n"),
-            ("bad: # why\r\n# old\r\n- a\r\n", "bad: # why\r\n# old\r\n- E\r\n- a\r\n"),
-            ("issue: |\n  bad: [x]\nbad:\n    - a\n", "issue: |\n  bad: [x]\nbad:\n    - E\n    - a\n"),
-        ] {
-            assert_eq!(with_known_bad(before, "E"), after);
-        }
     }
 }

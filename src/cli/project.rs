@@ -66,7 +66,8 @@ impl OpenProject {
         }
         if tasks.is_empty() {
             let message = format!("there are no tasks in {}", self.sources.root.join(FOLDER).join("tasks").display());
-            bail!(Unusable::new(message, "Write one with `orbi add COMMIT`, or see how they look with `orbi demo`."));
+            let advice = "Write some with `orbi mine --limit 5` or `orbi add COMMIT`. `orbi demo` shows how they work.";
+            bail!(Unusable::new(message, advice));
         }
         let known = || tasks.iter().map(|task| task.name.as_str());
         if let Some(name) = names.iter().find(|name| known().all(|known| known != *name)) {
@@ -88,6 +89,13 @@ impl OpenProject {
         let tasks = self.select(&[name.to_owned()]).await?;
         Ok(self.plan(tasks).await?.remove(0))
     }
+}
+
+/// Plans the tasks that a command has just written, as every later command will read them. The error is [`Mistakes`].
+pub async fn plan_written(sources: &Sources, is_written: impl Fn(&str) -> bool) -> Result<Vec<Planned>> {
+    let mut loaded = config::load(&Disk::new(&sources.root));
+    loaded.project.tasks.retain(|task| is_written(&task.name));
+    Ok(sources.plan_all(loaded.project.tasks, loaded.mistakes, loaded.salvaged).await.map_err(Mistakes)?)
 }
 
 /// The plan, or why its revisions could not be had.

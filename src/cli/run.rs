@@ -1,6 +1,6 @@
 //! `orbi run`: have agents fix each task, and score their work with its calibrated grader.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -152,7 +152,8 @@ impl Args {
         receipt.save(&results)?;
         if self.keep_guards {
             let mut stored = results.read()?;
-            stored.retain(|it| runs.iter().any(|run| run.id == it.record.id));
+            let ids: BTreeSet<_> = runs.iter().map(|run| &run.id).collect();
+            stored.retain(|it| ids.contains(&it.record.id));
             tasks.iter().try_for_each(|task| keep_guard(&root, &task.name, &stored))?;
         }
         Ok(RunReport {

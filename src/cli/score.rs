@@ -1,5 +1,6 @@
 //! `orbi score`: grade a candidate with a calibrated grader.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -80,7 +81,8 @@ impl Args {
             ensure!(!offers.is_empty(), Unusable::new(message, "Name no task, to score all that it has."));
         }
         let (tasks, unpredicted): (Vec<_>, Vec<_>) = tasks.into_iter().partition(|it| offers.contains_key(&it.name));
-        let unknown = offers.iter().filter(|(name, _)| tasks.iter().all(|task| task.name != **name));
+        let known: BTreeSet<_> = tasks.iter().map(|task| &task.name).collect();
+        let unknown = offers.iter().filter(|(name, _)| !known.contains(name));
         let unknown: Vec<_> = unknown.flat_map(|(_, offers)| offers).map(Offer::without_task).collect();
         let planned = project.plan(tasks).await?;
         let settings = self.calibration.over(project.loaded.project.calibration).for_scoring();

@@ -18,8 +18,9 @@ impl Store {
     /// A commit that has been resolved. It names its parents even at the edge of a shallow clone.
     pub fn logged(&self, commit: Commit) -> Result<Logged> {
         let repo = self.repo();
-        let message = repo.find_commit(commit.0)?.message_raw_sloppy().to_string();
-        Ok(Logged { commit, parents: self.parents(commit)?, message })
+        let found = repo.find_commit(commit.0)?;
+        let parents = found.parent_ids().map(|id| Commit(id.detach())).collect();
+        Ok(Logged { commit, parents, message: found.message_raw_sloppy().to_string() })
     }
 
     /// `start` and all that leads to it, newest first.
@@ -62,24 +63,20 @@ impl Store {
             .or_else(|| Some(target("HEAD")?.strip_prefix("refs/heads/")?.to_owned()))
     }
 
-    /// Those of `log` that neither the default branch nor a tag leads to, so that a squash would orphan them.
-    pub fn unmerged(&self, log: &[Logged]) -> Result<HashSet<Commit>> {
-        let mut unmerged: HashSet<_> = log.iter().map(|logged| logged.commit).collect();
-        let Some((checkout, branch)) = self.checkout().zip(self.default_branch()) else { return Ok(unmerged) };
+    /// Those of `start` and its ancestors that neither the default branch nor a tag leads to: a squash would orphan them.
+    pub fn unmerged(&self, start: Commit) -> Result<HashSet<Commit>> {
+        let up_to = |tip| anyhow::Ok(self.log(tip)?.into_iter().map(|logged| logged.commit).collect::<HashSet<_>>());
+        let Some((checkout, branch)) = self.checkout().zip(self.default_branch()) else { return up_to(start) };
         let mut tips = checkout.tips(&branch);
         if tips.is_empty() {
             tips.extend(self.resolve(&branch).ok().map(|version| version.commit));
         }
-        let tagged = checkout.git().args(["rev-list", "--tags"]).text()?;
-        for id in tagged.lines() {
-            unmerged.remove(&Commit(id.parse()?));
+        if !checkout.is_shallow() && tips.iter().chain([&start]).all(|id| checkout.find(&id.to_string()).is_some()) {
+            let git = checkout.git().args(["rev-list", &start.to_string(), "--not", "--tags"]);
+            return ids_from(git.args(tips.iter().map(Commit::to_string)));
         }
-        for tip in tips {
-            for logged in self.log(tip)? {
-                unmerged.remove(&logged.commit);
-            }
-        }
-        Ok(unmerged)
+        let unmerged = &up_to(start)? - &ids_from(checkout.git().args(["rev-list", "--tags"]))?;
+        tips.into_iter().try_fold(unmerged, |unmerged, tip| Ok(&unmerged - &up_to(tip)?))
     }
 
     /// The last two names in the remote's address, which on a forge are `OWNER/NAME`.
@@ -109,6 +106,10 @@ impl Checkout {
         tips.dedup();
         tips
     }
+}
+
+fn ids_from(rev_list: Git) -> Result<HashSet<Commit>> {
+    rev_list.args(["--"]).text()?.lines().map(|id| Ok(Commit(id.parse()?))).collect()
 }
 
 fn log_of(git: Git, starts: &[Commit]) -> Result<Vec<Logged>> {

@@ -19,6 +19,7 @@ pub const BRANCH: &str = "orbi-results";
 
 #[derive(Default)]
 pub struct Archive {
+    /// Sorted by id.
     pub runs: Vec<Run>,
     pub experiments: Vec<Experiment>,
     pub receipts: Vec<Receipt>,
@@ -106,6 +107,10 @@ impl Archive {
         stored::merge(&mut self.experiments, other.experiments);
         stored::merge(&mut self.receipts, other.receipts);
         self
+    }
+
+    pub(super) fn run(&self, id: &str) -> Option<&Run> {
+        self.runs.binary_search_by_key(&id, |run| &run.record.id).ok().map(|index| &self.runs[index])
     }
 
     pub fn is_empty(&self) -> bool {

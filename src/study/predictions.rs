@@ -49,7 +49,7 @@ pub struct PredictionScore {
 /// The offers in a file, by instance.
 pub fn read_predictions(path: &Path) -> Result<BTreeMap<String, Vec<Offer>>> {
     let mut all = BTreeMap::<_, Vec<Offer>>::new();
-    for Row { line, value } in rows::read(path, "the text instance_id, and model_patch, which may be null")? {
+    rows::read(path, "the text instance_id, and model_patch, which may be null", |Row { line, value }| {
         let Prediction { instance_id: task, model_name_or_path, model_patch } = value;
         let (model, patch) =
             (model_name_or_path.unwrap_or_else(|| "(unnamed)".into()), model_patch.unwrap_or_default());
@@ -61,7 +61,7 @@ pub fn read_predictions(path: &Path) -> Result<BTreeMap<String, Vec<Offer>>> {
             }
             None => offers.push(Offer { task, model, patch, lines: vec![line], is_disputed: false }),
         }
-    }
+    })?;
     Ok(all)
 }
 

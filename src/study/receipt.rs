@@ -87,7 +87,7 @@ impl Archive {
                 "A shard is missing: {shards}. Run it again, with the same commit and arguments as the others."
             ));
         }
-        let is_lost = |id: &&String| self.runs.binary_search_by(|run| run.record.id.cmp(id)).is_err();
+        let is_lost = |id: &&String| self.run(id).is_none();
         let lost: Vec<_> = batch.iter().flat_map(|receipt| &receipt.runs).filter(is_lost).collect();
         let ids = some_of(lost.iter().map(|id| id.as_str()));
         (!lost.is_empty()).then(|| format!("A shard is missing records: {ids}. Run it again, or copy all of it."))

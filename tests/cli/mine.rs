@@ -192,8 +192,8 @@ fn upkeep_is_not_called_code_and_subjects_are_cut_between_words() {
         .commit_as("Tell every editor how this project indents its configuration");
     repo.write(".github/workflows/test.yml", "on: push\n").commit_as("Add CI");
     repo.function("old", "false").commit_as("Break it");
-    let run = repo.orbi(&["mine"]).run().exits(1).says("(Add CI): changes no code but");
-    run.says("project indents its…): changes no code but").says("(Break it): changes code and adds or edits no test");
+    let run = repo.orbi(&["mine"]).run().exits(1).says("(Add CI): adds or edits no test");
+    run.says("project indents its…): adds or edits no test").says("(Break it): adds or edits no test");
 }
 
 #[test]
@@ -210,4 +210,14 @@ fn a_runner_that_dies_on_the_base_is_not_said_to_show_failed_tests() {
         repo.calibrate().calibrated();
         repo.remove(&file);
     }
+}
+
+#[test]
+fn a_long_history_is_read_to_its_end_and_each_commit_counts_once() {
+    let repo = Repo::library(Isolation::Copy);
+    let oldest = repo.fix("a", "Fix it");
+    (0..70).for_each(|_| drop(repo.git(&["commit", "--quiet", "--allow-empty", "--message", "Fix nothing"])));
+    let run = mine(&repo, &[]).exits(0);
+    let (dropped, untried) = (run.json()["dropped"].as_array().unwrap().len(), run.json()["untried"].clone());
+    assert_eq!((kept(&run), dropped, untried), (vec![oldest], 71, 0.into()));
 }

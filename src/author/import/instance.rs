@@ -39,13 +39,15 @@ impl Instance {
     /// Those whose ids match one of the `wanted` globs, or else all, by id. A repeated row counts once.
     pub fn read(path: &Path, wanted: &[String]) -> Result<Vec<Self>> {
         let fields = "the texts instance_id, repo, base_commit, patch, test_patch and problem_statement";
-        let mut rows: Vec<Row<Self>> = rows::read(path, fields)?;
-        let ids = || rows.iter().map(|row| row.value.instance_id.as_str());
-        let globs = IdGlobs::new(wanted);
+        let (globs, mut all_ids, mut rows) = (IdGlobs::new(wanted), Vec::new(), Vec::new());
+        rows::read(path, fields, |row: Row<Self>| {
+            all_ids.push(row.value.instance_id.clone());
+            rows.extend((wanted.is_empty() || globs.matches(&row.value.instance_id)).then_some(row));
+        })?;
+        let ids = || all_ids.iter().map(String::as_str);
         if let Some(idle) = globs.iter().find(|glob| !ids().any(|id| glob.matches(id))) {
             bail!(Unusable::unknown("instance", &idle.pattern(), ids(), &format!("The file has {}.", some_of(ids()))));
         }
-        rows.retain(|row| wanted.is_empty() || globs.matches(&row.value.instance_id));
 
         let mut by_id = BTreeMap::<String, Row<Self>>::new();
         for row in rows {

@@ -8,12 +8,12 @@ pub mod rows;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub use self::instance::Instance;
 pub use self::published::{VERDICT, one_word};
-use super::candidate::unrecognised;
 use super::narrow::narrowed_to;
+use super::reader::unrecognised;
 use super::screen::{globs, only_some_tests_fail, rig};
 use super::task_file::hidden_patterns;
 use super::{Fixed, Overrides, TaskFile};
@@ -118,11 +118,9 @@ impl Instance {
         let good = apply("test_patch", &self.test_patch, fixed)?;
 
         let recognised = || recipe::of_its_time(&TreeFiles { store, tree: good.tree }, self.created_at, python);
-        let defaults = match declared.grader.is_none().then(recognised) {
-            None => declared,
-            Some(None) => bail!(unrecognised()),
-            Some(Some(found)) if declared.environment.setup.is_none() => found,
-            Some(Some(found)) => Defaults { grader: found.grader, ..declared },
+        let defaults = match declared.grader {
+            Some(_) => declared,
+            None => declared.completed_by(recognised().ok_or_else(unrecognised)?),
         };
         let mut task = Task { name: self.instance_id.clone(), ..change::task(store, base, good, &defaults)? };
         task.good[0].name = format!("{}.patch", task.name);

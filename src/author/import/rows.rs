@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -21,31 +21,29 @@ pub struct Row<T> {
     pub value: T,
 }
 
-/// Every row, of at least one. `-` is stdin. `fields` names those that a row needs, for the advice.
-pub fn read<T: DeserializeOwned>(path: &Path, fields: &str) -> Result<Vec<Row<T>>> {
+/// Hands `take` every row, of at least one. `-` is stdin. `fields` names those that a row needs, for the advice.
+pub fn read<T: DeserializeOwned>(path: &Path, fields: &str, take: impl FnMut(Row<T>)) -> Result<()> {
     let source = if path.as_os_str() == "-" { "/dev/stdin".as_ref() } else { path };
     let text = std::fs::read_to_string(source).map_err(|error| {
         let advice = if error.kind() == std::io::ErrorKind::InvalidData { SHAPES } else { "Name a JSON file." };
         Unusable::new(format!("cannot read {}: {error}", path.display()), advice)
     })?;
-    parse(text.trim_start_matches('\u{feff}'), &path.display().to_string(), fields)
+    parse(text.trim_start_matches('\u{feff}'), &path.display().to_string(), fields, take)
 }
 
-fn parse<T: DeserializeOwned>(text: &str, file: &str, fields: &str) -> Result<Vec<Row<T>>> {
+fn parse<T: DeserializeOwned>(text: &str, file: &str, fields: &str, mut take: impl FnMut(Row<T>)) -> Result<()> {
     let malformed = |error| Unusable::new(format!("{file} is not JSON: {error}"), SHAPES);
-    let (mut rows, mut line, mut counted) = (Vec::new(), 1, 0);
+    let (mut has_rows, mut line, mut counted) = (false, 1, 0);
     for top in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         for (key, raw) in split(top.map_err(malformed)?).map_err(malformed)? {
             let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-            (line, counted) = (line + text[counted..start].matches('\n').count(), start);
+            (has_rows, line, counted) = (true, line + text[counted..start].matches('\n').count(), start);
             let unfit = |cause| Unusable::new(format!("{file}:{line}: {cause}"), format!("Each row needs {fields}."));
-            rows.push(Row { line, value: typed(key, raw).map_err(unfit)? });
+            take(Row { line, value: typed(key, raw).map_err(unfit)? });
         }
     }
-    if rows.is_empty() {
-        bail!(Unusable::new(format!("{file} has no rows"), SHAPES));
-    }
-    Ok(rows)
+    ensure!(has_rows, Unusable::new(format!("{file} has no rows"), SHAPES));
+    Ok(())
 }
 
 /// The rows in one top-level value, each with its key if it has one.
@@ -105,8 +103,9 @@ mod tests {
     }
 
     fn rows(text: &str) -> Result<String> {
-        let rows = parse::<Named>(text, "f", "an id")?;
-        Ok(rows.iter().map(|row| format!("{}:{} ", row.line, row.value.instance_id)).collect())
+        let mut rows = String::new();
+        parse::<Named>(text, "f", "an id", |row| rows += &format!("{}:{} ", row.line, row.value.instance_id))?;
+        Ok(rows)
     }
 
     #[test]

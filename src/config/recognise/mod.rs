@@ -50,6 +50,17 @@ pub fn recognitions(files: &dyn Files) -> impl Iterator<Item = Recognised> + use
     recipes.into_iter().filter_map(Recognised::new)
 }
 
+impl Defaults {
+    /// These, which have no checks, with the `recognised` ones. A setup of their own comes with the folders that it needs.
+    pub fn completed_by(self, mut recognised: Self) -> Self {
+        if self.environment.setup.is_some() {
+            return Self { grader: recognised.grader, ..self };
+        }
+        recognised.environment.env.extend(self.environment.env);
+        recognised
+    }
+}
+
 impl Recognised {
     /// `None` if text that the recipe took from the project makes it no valid configuration.
     pub fn new(recipe: Recipe) -> Option<Self> {
@@ -57,4 +68,12 @@ impl Recognised {
         let loaded = load(&Memory::default().with(&format!("{FOLDER}/config.yml"), config.as_bytes()));
         loaded.mistakes.is_empty().then_some(Self { recipe, config, defaults: loaded.project.defaults })
     }
+}
+
+#[test]
+fn variables_in_a_config_without_checks_hold_for_the_recognised_ones() {
+    let files = Memory::default().with(".orbi/config.yml", b"env: {TZ: UTC}").with("test_a.py", b"");
+    let completed = load(&files).project.defaults.completed_by(recognise(&files).unwrap().defaults);
+    assert!(completed.environment.setup.is_some() && completed.grader.is_some());
+    assert_eq!(completed.environment.env["TZ"], "UTC");
 }

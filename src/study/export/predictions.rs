@@ -1,6 +1,6 @@
 //! Stored runs as SWE-bench predictions: one for each task, chosen without a look at its outcome.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -10,6 +10,7 @@ use crate::Unusable;
 use crate::grade::some_of;
 use crate::harness::record::Record;
 use crate::study::predictions::Prediction;
+use crate::study::selection::grouped;
 use crate::study::{Archive, Selection, is_scored};
 
 #[derive(Serialize)]
@@ -37,9 +38,9 @@ impl Predictions {
             bail!(Unusable::new(format!("no run is repeat {repeat}"), format!("The last repeat is {last}.")));
         }
         let mut all = Self { rows: Vec::new(), exported: Vec::new(), left_out: BTreeMap::new() };
-        for task in runs.iter().map(|run| &run.task).collect::<BTreeSet<_>>() {
-            let fits = |run: &&&Record| run.task == *task && run.repeat == repeat && selection.tasks.admits(run);
-            let newest = runs.iter().filter(fits).max_by_key(|run| (is_scored(run), run.started));
+        for (task, mut runs) in grouped(&runs, |run| &run.task) {
+            runs.retain(|run| run.repeat == repeat && selection.tasks.admits(run));
+            let newest = runs.into_iter().max_by_key(|run| (is_scored(run), run.started));
             let prediction = match newest {
                 None => Err("it has no run with this repeat on its present version"),
                 Some(run) if !is_scored(run) => Err("its run is void"),
@@ -66,7 +67,7 @@ impl Predictions {
 }
 
 fn prediction(archive: &Archive, record: &Record) -> Result<Result<Prediction, &'static str>> {
-    let run = archive.runs.iter().find(|run| run.record.id == record.id).expect("the record is from this archive");
+    let run = archive.run(&record.id).expect("the record is from this archive");
     let Some(patch) = record.patch.as_ref().map_or(Ok(Some(Vec::new())), |name| run.file(name))? else {
         return Ok(Err("its patch is not beside its record"));
     };
