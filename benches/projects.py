@@ -41,7 +41,7 @@ def fix(n: int) -> tuple[str, dict[str, str]]:
 
 
 def build(folder: Path, size: Size) -> dict[str, str]:
-    """Makes `repo`, its `remote`, `rows.jsonl` and `predictions.jsonl`. Gives the files of `.orbi/` but `config.yml`."""
+    """Makes `repo`, its `remote`, `rows.jsonl` and `predictions.jsonl`. Gives `.orbi/` less `config.yml`."""
     repo = folder / "repo"
     others = {f"lib/area{n // 1000}/part{n // 20}/file{n}.js": f"exports.n = {n};\n" for n in range(size.files)}
     ids = extend(repo, "main", None, [("Start", START | others), *map(fix, range(size.tasks + SPARE + 1))])[1:]
