@@ -81,16 +81,30 @@ fn askable<'a>(inline: &Unportable, base: &Observation, good: &'a Observation) -
         let on_base = base.checks.get(index).and_then(|run| run.report.as_ref());
         let mut in_base = count(on_base.iter().flat_map(|report| &report.tests).map(|test| test.id.as_str()));
         let is_complete = on_base.is_some_and(|report| report.ending == Ending::Complete);
+        let stand_ins = stand_ins(on_base, report);
+        let has_stand_in = |id: &str| {
+            ["::", ".", " > "].iter().flat_map(|it| id.match_indices(it)).any(|(at, _)| stand_ins.contains(&id[..at]))
+        };
         for test in &report.tests {
             match in_base.get_mut(test.id.as_str()) {
                 Some(left @ 1..) => *left -= 1,
-                _ if is_complete || test.doctest || inline.contains(&test.id) => continue,
+                _ if is_complete && !has_stand_in(&test.id) || test.doctest || inline.contains(&test.id) => continue,
                 _ => {}
             }
             asked.push(test.id.as_str());
         }
     }
     count(asked)
+}
+
+/// The modules and suites that the base lists in place of their tests, as pytest does after `importorskip`.
+fn stand_ins<'a>(base: Option<&'a TestReport>, good: &TestReport) -> BTreeSet<&'a str> {
+    let unpassed = base.iter().flat_map(|report| &report.tests).filter(|test| test.status != Status::Passed);
+    let mut ids: BTreeSet<_> = unpassed.map(|test| test.id.as_str()).collect();
+    for test in &good.tests {
+        ids.remove(test.id.as_str());
+    }
+    ids
 }
 
 /// The tests whose results differ between repeats of one revision.

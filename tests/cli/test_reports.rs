@@ -157,3 +157,17 @@ fn libtest_doctests_may_move_and_ignored_tests_have_not_passed() {
         assert_eq!(repo.score_code(&report("ignored", 3)).scored("fail").json()["missing"], json!(["new"]));
     });
 }
+
+#[test]
+fn tests_that_the_base_skips_or_drops_with_their_suite_are_required() {
+    let inner = r#"<testcase classname="t.test_a" name="inner"/>"#;
+    let skipped = r#"<testcase classname="" name="t.test_a"><skipped message="collection skipped"/></testcase>"#;
+    for stand_in in [skipped, r#"<testcase classname="t.test_a" name=""><error/></testcase>"#] {
+        let with = |cases: &str, more: &str| junit(&format!("{cases}{more}"));
+        let repo = reporting(Isolation::Copy, "junit", &with(FAILING, stand_in), &with(PASSING, inner));
+        assert_eq!(
+            repo.score_code(&with(PASSING, skipped)).scored("fail").json()["missing"],
+            json!(["t.test_a::inner"])
+        );
+    }
+}

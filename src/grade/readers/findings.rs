@@ -6,6 +6,8 @@ pub const MAX_TESTS: usize = 1_000_000;
 const MAX_NAMES_MIB: usize = 256;
 /// What keeping a name costs besides its text.
 const OVERHEAD: usize = 32;
+/// When one fails, mocha lists it and drops the rest of its suite.
+const MOCHA_HOOKS: [&str; 3] = [r#""before all" hook"#, r#""before each" hook"#, r#""after each" hook"#];
 
 pub struct Findings {
     tests: Vec<TestResult>,
@@ -46,6 +48,9 @@ impl Findings {
     }
 
     pub fn record_admitted(&mut self, name: &str, status: Status, doctest: bool) {
+        if status == Status::Failed && MOCHA_HOOKS.iter().any(|hook| name.contains(hook)) {
+            self.stopped_at_failure();
+        }
         self.tests.push(TestResult { id: id::stable(name), status, doctest });
     }
 

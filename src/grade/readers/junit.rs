@@ -12,6 +12,7 @@ use super::findings::Findings;
 use super::{Status, id, node};
 
 const MAX_REPORT_MIB: u64 = 256;
+const MAX_DEPTH: usize = 100;
 const MAX_FOLDER_ENTRIES: usize = 100_000;
 
 pub fn read(path: &Path, findings: &mut Findings) {
@@ -104,10 +105,13 @@ impl Document {
                 Ok(Event::Start(element)) => {
                     if self.depth == 0 && !matches!(element.local_name().as_ref(), "testsuites" | "testsuite") {
                         // Other XML, such as Maven's summaries, lies beside the reports.
-                        return Ok(());
+                        return if self.is_report { Err("has other XML after its report".into()) } else { Ok(()) };
                     }
                     self.is_report = true;
                     self.depth += 1;
+                    if self.depth > MAX_DEPTH {
+                        return Err(format!("nests more than {MAX_DEPTH} deep"));
+                    }
                     self.open(&element, findings)?;
                 }
                 Ok(Event::End(_)) => {
@@ -188,6 +192,11 @@ impl Case {
         };
         if self.failed && self.class == "pytest" && name == "internal" {
             return findings.cut_off("pytest stopped with an internal error");
+        }
+        // Surefire and Gradle list a class that failed to start in place of its tests.
+        let is_class = matches!(&*name, "" | "initializationError") || name == self.class && !name.contains(' ');
+        if self.failed && is_class {
+            findings.stopped_at_failure();
         }
         let mut status = match self {
             Case { failed: true, todo: false, .. } => Status::Failed,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::git::ByteSlice;
+
 pub const MAX_LINE_MIB: usize = 8;
 
 #[derive(Default)]
@@ -12,7 +14,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn push(&mut self, chunk: &[u8], mut each: impl FnMut(&str)) {
-        for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
+        for piece in chunk.lines_with_terminator() {
             let text = piece.strip_suffix(b"\n").unwrap_or(piece);
             let room = (MAX_LINE_MIB << 20) - self.partial.len();
             self.overflowed |= text.len() > room;

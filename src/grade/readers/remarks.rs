@@ -16,6 +16,10 @@ const LOAD_ERRORS: [&str; 9] = [
     "[ERROR] Compilation failure",
 ];
 
+/// Why nextest leaves tests unrun, other than for a failed one.
+const NEXTEST_INTERRUPTIONS: [&str; 6] =
+    ["signal", "second signal", "interrupt", "global timeout", "setup script failure", "reporting error"];
+
 /// pytest's own last words are this close to the end. Earlier ones come from a pytest that a test started.
 const CLOSING_LINES: u8 = 5;
 
@@ -56,7 +60,7 @@ impl Remarks {
         self.jest_suite_failed |= line == "● Test suite failed to run";
         if let Some((_, cause)) = line.strip_prefix("warning: ").and_then(|rest| rest.split_once(" not run due to ")) {
             self.stopped |= cause.starts_with("test failure");
-            self.nextest_interrupted |= cause.starts_with("signal") || cause.starts_with("interrupt");
+            self.nextest_interrupted |= NEXTEST_INTERRUPTIONS.iter().any(|it| cause.starts_with(it));
         }
     }
 

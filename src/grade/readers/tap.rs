@@ -45,6 +45,7 @@ struct Level {
     /// Passes without a number, which may be a test's own output.
     bare_passes: usize,
     plan: Option<usize>,
+    highest_number: usize,
     /// The numbers so far, where the plan came first.
     numbers: HashSet<usize>,
     /// The `# Subtest:` that the next result will close.
@@ -126,7 +127,11 @@ impl Parser {
         let Some(result) = &mut self.pending else { return false };
         match self.yaml_indent {
             None if after_result && text == "---" && indent > result.depth * INDENT => self.yaml_indent = Some(indent),
-            None => return false,
+            None => {
+                // Comments and blank lines may come before the block.
+                self.after_result = after_result && (text.is_empty() || text.starts_with('#'));
+                return false;
+            }
             Some(block) if block != indent => {}
             Some(_) if text == "..." => self.yaml_indent = None,
             Some(_) => {
@@ -169,6 +174,7 @@ impl Parser {
         let level = self.enter(depth, findings);
         let bare_pass = point.ok && point.number.is_none();
         level.results += 1;
+        level.highest_number = level.highest_number.max(point.number.unwrap_or(0));
         level.bare_passes += usize::from(bare_pass);
         if let (Some(number), Some(_)) = (point.number, level.plan)
             && !level.numbers.insert(number)
@@ -265,6 +271,9 @@ impl Level {
             Some(plan) if plan == ran => {}
             Some(plan) if plan > 0 && plan == ran - self.bare_passes => self.tests.retain(|test| !test.bare_pass),
             Some(plan) => findings.cut_off(format!("the plan promised {plan} tests and {ran} ran")),
+        }
+        if let Some(plan) = self.plan.filter(|&plan| plan < self.highest_number) {
+            findings.cut_off(format!("the plan ends at {plan}, and a result has the number {}", self.highest_number));
         }
         self.tests
     }

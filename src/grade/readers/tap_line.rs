@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{Status, id};
 
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(?:^|\s)#\s*(?:(?<todo>todo\b)|skip|time=[\d.]+\s*\w*\s*$)").expect("the pattern is valid")
+    Regex::new(r"(?i)(?:^|\s)#\s*(?:(?<todo>todo)|skip|time=[\d.]+\s*\w*\s*$)").expect("the pattern is valid")
 });
 static DURATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\s+(?:\(\d[\d.]* ?m?s\)|# (?:in )?\d[\d.]* ?m?s|# time=\S+)$").expect("the pattern is valid")
@@ -85,6 +85,8 @@ impl Point<'_> {
         };
         // Runners disagree on `not ok # SKIP`, and a doubt is never a pass.
         let status = match (self.ok, skip, todo) {
+            // Only the first ` # ` starts a directive, though tape puts its own after any.
+            (false, ..) if name.contains(" # ") => Status::Failed,
             (_, _, true) | (true, true, _) => Status::Skipped,
             (true, ..) => Status::Passed,
             (false, ..) => Status::Failed,

@@ -97,3 +97,27 @@ fn only_the_outermost_pytest_can_say_it_was_interrupted() {
     assert_report(&read_xml(PASSING, banner), &["+ c::a"], cut_off("the runner was interrupted"));
     assert_report(&read_xml(PASSING, &format!("{banner}{}", "more\n".repeat(9))), &["+ c::a"], Complete);
 }
+
+#[test]
+fn a_class_or_a_hook_that_fails_leaves_tests_unlisted() {
+    let ending = |name| {
+        read_xml(format!("<testsuite><testcase classname='a.B' name='{name}'><error/></testcase></testsuite>"), "")
+            .ending
+    };
+    for name in ["", "a.B", "initializationError", "&#x22;before each&#x22; hook for &#x22;c&#x22;"] {
+        assert_eq!(ending(name), Ending::StoppedAtFailure, "{name}");
+    }
+    assert_eq!(ending("&#x22;after all&#x22; hook"), Complete);
+}
+
+#[test]
+fn nextest_may_run_out_of_time_between_tests() {
+    let warning = "warning: 1/2 tests were not run due to global timeout\n";
+    assert_report(&read_xml(PASSING, warning), &["+ c::a"], cut_off("the runner was interrupted"));
+}
+
+#[test]
+fn other_xml_after_a_report_hides_nothing() {
+    let xml = format!("{PASSING}<other/><testsuite><testcase name='b'><failure/></testcase></testsuite>");
+    assert_report(&read_xml(xml, ""), &["+ c::a"], cut_off("the report has other XML after its report"));
+}

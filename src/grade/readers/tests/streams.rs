@@ -151,3 +151,21 @@ fn cargo_may_share_stdout() {
     check(Libtest, &format!("{run}error: test failed, to rerun pass `--lib`\n"), &["- a"], StoppedAtFailure);
     check(Libtest, &format!("{run}error: could not compile `b`\n"), &["- a"], did_not_load("a crate did not compile"));
 }
+
+#[test]
+fn a_tap_directive_is_the_first_and_may_go_on() {
+    let stdout = "1..3\nnot ok 1 - a # b # TODO\nok 2 - c # TODOs\nnot ok 3 - d \\# e # TODO\n";
+    check(Tap, stdout, &["- a # b", "~ c", "~ d # e"], Complete);
+}
+
+#[test]
+fn tap_numbers_come_in_any_order_within_the_plan() {
+    check(Tap, "1..2\nok 2 a\nok 1 b\n", &["+ a", "+ b"], Complete);
+    let ending = cut_off("the plan ends at 2, and a result has the number 3");
+    check(Tap, "ok 3 a\nok 1 b\n1..2\n", &["+ a", "+ b"], ending);
+}
+
+#[test]
+fn a_yaml_block_may_follow_comments_and_blank_lines() {
+    check(Tap, "1..1\nok 1 a\n# why\n\n  ---\n  out: |\n    Bail out!\n  ...\n", &["+ a"], Complete);
+}
