@@ -91,9 +91,3 @@ pub fn write_output(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     Ok(written
         .map_err(|error| Unusable::new(format!("cannot write {}: {error}", path.display()), "Name another file."))?)
 }
-
-/// A file that a flag named, or stdin for `-`.
-pub fn read_input(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |error| Unusable::new(format!("cannot read {}: {error}", path.display()), "Name a file.");
-    Ok(std::fs::read(if path.as_os_str() == "-" { "/dev/stdin".as_ref() } else { path }).map_err(unreadable)?)
-}

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::archive::{OpenStudy, ReadOptions, no_results, read_input, write_output};
+use super::archive::{OpenStudy, ReadOptions, no_results, write_output};
 use super::calibrate::gate;
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions};
 use super::project::{OpenProject, find_root, require};
 use crate::Unusable;
-use crate::config;
+use crate::config::{self, Limit};
 use crate::grade::{Conclusion, Finding, Rig, ScoreResult, Sources, TaskResult};
 use crate::report::{self, Document, count};
 use crate::study::Selection;
@@ -148,7 +148,7 @@ impl TaskArgs {
 impl GradeArgs {
     async fn run(self, console: &Console) -> Result<ExitCode> {
         let damaged = |error| Unusable::new(format!("the grader is damaged: {error}"), "Export the task again.");
-        let portable: Portable = serde_json::from_slice(&read_input(&self.grader)?).map_err(damaged)?;
+        let portable: Portable = serde_json::from_slice(&Limit::BULK.read_named(&self.grader)?).map_err(damaged)?;
         let (root, checkout) = find_root(&std::env::current_dir()?)?;
         // No candidate may leave a trial for the next one to find.
         let sources = Sources::new(&root, checkout, None)?;
@@ -156,7 +156,7 @@ impl GradeArgs {
         let tasks = project.select(&[]).await?;
         let plan = require(project.plan(tasks).await?.remove(0))?;
         let candidate = match &self.patch {
-            Some(path) => plan.store.apply(plan.base_version, &read_input(path)?)?,
+            Some(path) => plan.store.apply(plan.base_version, &Limit::DATA.read_named(path)?)?,
             None => plan.store.working_tree()?,
         };
         let rig = Rig::new(self.run.quiet_lab(project.sources, console).await?.into(), plan);

@@ -7,11 +7,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::archive::read_input;
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions};
 use super::project::OpenProject;
 use crate::Unusable;
+use crate::config::Limit;
 use crate::git::Version;
 use crate::grade::{Plan, Rig, ScoreResult, TaskResult};
 use crate::report::{Document, PredictionReport};
@@ -56,7 +56,7 @@ impl Candidate {
     fn version(&self, plan: &Plan) -> Result<Version> {
         match (&self.rev, &self.patch) {
             (Some(rev), _) => plan.version_named(rev),
-            (_, Some(path)) => plan.store.apply(plan.base_version, &read_input(path)?),
+            (_, Some(path)) => plan.store.apply(plan.base_version, &Limit::DATA.read_named(path)?),
             _ => plan.store.working_tree(),
         }
     }

@@ -6,6 +6,8 @@ mod files;
 mod glob;
 mod guard;
 mod harness;
+mod input;
+mod launch;
 mod load;
 mod model;
 mod named;
@@ -27,13 +29,16 @@ pub use files::{Disk, Entry, Files, Memory};
 pub use glob::{IdGlobs, PathGlobs};
 pub use guard::{GUARD_FILE, Guard, Oracle};
 pub use harness::{Budget, Harness};
+pub use input::Limit;
+pub use launch::{Launch, launches};
 pub use load::{Loaded, load, load_without_tasks};
 pub use model::*;
 pub use named::named_files;
 pub use providers::{Price, Protocol, Provider, Providers};
-pub use recognise::{KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line};
+pub use recognise::{
+    Invocation, KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line,
+};
 pub use render::render_mistakes;
-pub use scripts::{Launch, launches};
 pub use step::{Agent, AgentOptions, Model, Skill, Step};
 pub use study::{Margin, SetUse, StudySettings};
 

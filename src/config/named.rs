@@ -3,28 +3,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io;
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
 
 use super::paths::{self, Found};
 use super::{Entry, Environment, FileKind, Files, Project, Step, launches, load};
-
-/// A comment, an escaped character, or a quotation with the `-c` that makes it a command.
-static QUOTED: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?m)(?:^|[ \t])#.*|\\(?s:.)|(-[a-z]*c +)?(?:'([^']*)'|"((?:\\(?s:.)|[^"\\])*)")"#));
-static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\b(?:cat|tee)\b[^<]*<<-? *['"]?(\w+)[^|]*$"#));
-/// What runs the file after it, wherever in a command it stands.
-static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"(?:ba|da|z)?sh|source|python[\d.]*|node|ruby|perl|php|tsx|(?:uv|poetry|go|deno|bun) run";
-    let flags = r"(?:-[a-z]*o \w+ +|-[A-Za-z]+ +|< *)*";
-    pattern(&format!(r"(?m)(?:^|[\s;&|(/`])(?:(?:{name}) +{flags})+|(?:^|[;&|(]|\bthen|\bdo)\s*\. +"))
-});
-static CD: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:cd|pushd) +([\w./@+-]+)"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 /// Paths from the root, with each symlink on the way. A file that is only a program's argument is not among them.
 pub fn named_files(files: &dyn Files) -> BTreeSet<String> {
@@ -68,15 +49,16 @@ impl Noting<'_> {
     }
 
     fn note_scripts(&self, run: &str, Environment { cwd, path, .. }: &Environment) -> Vec<Found> {
-        let (commands, mut scripts) = (commands_of(run), Vec::new());
+        let (launches, mut scripts) = (launches(run), Vec::new());
         let mut folders = BTreeSet::from([format!("./{cwd}")]);
         let mut last = format!("./{cwd}");
-        for entered in CD.captures_iter(&commands) {
-            last = format!("{last}/{}", &entered[1]);
-            folders.extend([last.clone(), format!("./{cwd}/{}", &entered[1])]);
+        let moves = launches.iter().filter(|launch| matches!(launch.word.as_str(), "cd" | "pushd"));
+        for entered in moves.filter_map(|launch| launch.argument.as_ref()) {
+            last = format!("{last}/{entered}");
+            folders.extend([last.clone(), format!("./{cwd}/{entered}")]);
         }
         let on_path = path.iter().filter(|it| !it.starts_with('/')).map(|it| format!("./{cwd}/{it}")).collect();
-        for launch in launches(&commands).filter(|launch| !launch.word.starts_with('/')) {
+        for launch in launches.iter().filter(|launch| !launch.word.starts_with('/')) {
             let places = if launch.is_interpreted || launch.word.contains('/') { &folders } else { &on_path };
             let found = places.iter().filter_map(|it| paths::find(self, "", &format!("{it}/{}", launch.word)).ok());
             scripts.extend(found.filter(|found| found.entry != Entry::Folder));
@@ -101,26 +83,6 @@ impl Files for Noting<'_> {
     }
 }
 
-/// `run` in the plain form that [`launches`] reads, without the text that it only prints or writes.
-fn commands_of(run: &str) -> String {
-    let (mut lines, mut code) = (run.lines(), String::new());
-    while let Some(line) = lines.next() {
-        code.extend([line, "\n"]);
-        if let Some(document) = DOCUMENT.captures(line) {
-            lines.find(|line| line.trim() == &document[1]);
-        }
-    }
-    let unquoted = QUOTED.replace_all(&code, |found: &Captures| match (found.get(1), found.get(2).or(found.get(3))) {
-        (Some(_), Some(command)) => format!("; {};", command.as_str()),
-        (_, Some(text)) if !text.as_str().contains(char::is_whitespace) => text.as_str().to_owned(),
-        (_, Some(text)) if found.get(3).is_some() && text.as_str().contains("$(") => text.as_str().to_owned(),
-        _ => " ".to_owned(),
-    });
-    let relative =
-        ["$PWD/", "${PWD}/", "$(pwd)/"].iter().fold(unquoted.into_owned(), |it, here| it.replace(here, "./"));
-    RUNNER.replace_all(&relative, ";sh ").into_owned()
-}
-
 #[test]
 fn a_script_is_named_however_it_is_started_and_an_argument_is_not() {
     let is_named = |run: &str| {
@@ -137,6 +99,10 @@ fn a_script_is_named_however_it_is_started_and_an_argument_is_not() {
         "true; . ci/a",
         "source ci/a",
         "/bin/bash -eo pipefail ci/a",
+        "a=\"$(sh ci/a 1)\"",
+        "$(pwd)/ci/a",
+        "sh < ci/a",
+        "xvfb-run -a sh ci/a",
         "uv run python -u ci/a",
         "bash -c 'true && ci/a'",
         "# it's this\nsh ci/a # isn't it",

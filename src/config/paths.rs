@@ -4,13 +4,8 @@ use std::io;
 use std::sync::Arc;
 
 use super::yaml::quoted;
-use super::{Entry, FileKind, Files, Location, Mistake, OverlayFile, SourceFile};
+use super::{Entry, FileKind, Files, Limit, Location, Mistake, OverlayFile, SourceFile};
 
-const MIB: u64 = 1 << 20;
-/// For a YAML file or an issue file.
-pub const MOST_TEXT_BYTES: u64 = 4 * MIB;
-/// For a patch, or a folder of grader files as a whole.
-pub const MOST_DATA_BYTES: u64 = 256 * MIB;
 const MOST_SYMLINKS: usize = 40;
 
 /// Why a path cannot be used.
@@ -21,7 +16,6 @@ pub enum Fault {
     SymlinkLoop,
     NotAFile,
     NotAFolder,
-    TooLarge { limit: u64 },
     NotText { line: usize },
     Unreadable(io::Error),
 }
@@ -43,10 +37,10 @@ impl Fault {
             Self::SymlinkLoop => ("is a loop of symlinks".into(), "Replace the symlink with a file."),
             Self::NotAFile => ("is a folder".into(), "Name a file."),
             Self::NotAFolder => ("is a file".into(), "Name a folder."),
-            Self::TooLarge { limit } => {
-                (format!("is larger than {} MiB", limit / MIB), "Keep large data in a commit, and name that.")
-            }
             Self::NotText { line } => (format!("is not UTF-8 text, from line {line}"), "Save it as UTF-8."),
+            Self::Unreadable(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                (format!("cannot be read: {error}"), "Keep large data in a commit, and name that.")
+            }
             Self::Unreadable(error) => (format!("cannot be read: {error}"), "Make it a file that you can read."),
         };
         Mistake::new(at, format!("{} {cause}", quoted(path)), suggestion)
@@ -118,17 +112,16 @@ pub fn parent(path: &str) -> &str {
 }
 
 impl Found {
-    pub fn bytes(&self, files: &dyn Files, limit: u64) -> Result<Vec<u8>, Fault> {
+    pub fn bytes(&self, files: &dyn Files, limit: Limit) -> Result<Vec<u8>, Fault> {
         match self.entry {
             Entry::Folder => Err(Fault::NotAFile),
-            Entry::File { size, .. } if size > limit => Err(Fault::TooLarge { limit }),
-            Entry::File { kind, .. } => Ok(files.read(&self.path, kind)?),
+            Entry::File { kind, size } => Ok(limit.admit(size).and_then(|()| files.read(&self.path, kind))?),
         }
     }
 
     /// Without a byte order mark, and with `\n` between lines.
     pub fn text(&self, files: &dyn Files) -> Result<String, Fault> {
-        let bytes = self.bytes(files, MOST_TEXT_BYTES)?;
+        let bytes = self.bytes(files, Limit::TEXT)?;
         // The YAML parser takes a NUL for the end of the file.
         let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         let text = valid.split('\0').next().unwrap_or_default();
@@ -157,9 +150,7 @@ impl Found {
                     }
                     Entry::File { kind, size } => {
                         total += size;
-                        if total > MOST_DATA_BYTES {
-                            return Err(Fault::TooLarge { limit: MOST_DATA_BYTES });
-                        }
+                        Limit::DATA.admit(total)?;
                         let content = files.read(&source, kind)?;
                         if kind == FileKind::Symlink {
                             join(parent(&path), &String::from_utf8_lossy(&content))?;
@@ -170,7 +161,9 @@ impl Found {
                 Ok(())
             };
             visit().map_err(|fault| match fault {
-                Fault::TooLarge { .. } => (self.path.clone(), fault),
+                Fault::Unreadable(ref error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    (self.path.clone(), fault)
+                }
                 _ => (source.clone(), fault),
             })?;
         }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::checker::Checker;
-use super::paths::{self, Fault, Found, MOST_DATA_BYTES};
+use super::paths::{self, Fault, Found};
 use super::yaml::{Spanned, Text, TextOr, nearest, quoted};
-use super::{OverlayFile, Revision, Source, written};
+use super::{Limit, OverlayFile, Revision, Source, written};
 
 impl Checker<'_> {
     pub fn revision(&mut self, entry: TextOr<written::Revision>) -> Option<Revision> {
@@ -40,7 +40,7 @@ impl Checker<'_> {
     }
 
     fn patch(&mut self, path: Text) -> Option<Revision> {
-        let bytes = self.find(&path)?.bytes(self.files, MOST_DATA_BYTES);
+        let bytes = self.find(&path)?.bytes(self.files, Limit::DATA);
         let source = Source::Patch(self.or_report(bytes, &path)?.into());
         Some(Revision { at: self.at(&path.span), name: path.value, source })
     }

@@ -1,58 +1,31 @@
-//! The files that a step keeps in `.orbi/`, and the programs that its `run` starts.
+//! The files that a step keeps in `.orbi/`.
 
-use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::checker::Checker;
-use super::paths::{self, Found, MOST_DATA_BYTES};
+use super::paths::{self, Found};
 use super::yaml::Text;
-use super::{Entry, FOLDER, FileKind, OverlayFile};
+use super::{Entry, FOLDER, FileKind, Launch, Limit, OverlayFile, launches};
 
 /// The folders of `.orbi/` that give a fix away.
 const WITHHELD: [&str; 3] = ["tasks", "guards", "results"];
-
-static LAUNCH: LazyLock<Regex> = LazyLock::new(|| {
-    let before = r"(?:^|[;&|(])\s*(?:(?:\w+=\S*|exec|env|if|then|else|do|timeout \w+) +)*";
-    let interpreter = r"((?:bash|sh|python[\d.]*|node|ruby|perl) +(?:-[eSux]+ +)*)?";
-    Regex::new(&format!(r"(?m){before}{interpreter}([\w./][\w./@+-]*)")).expect("a valid pattern")
-});
-
-/// A plain word that stands where bash expects a command, or after the name of an interpreter.
-pub struct Launch<'a> {
-    pub word: &'a str,
-    pub is_interpreted: bool,
-    /// Whether the script begins with this command.
-    pub is_first: bool,
-    range: Range<usize>,
-}
-
-pub fn launches(run: &str) -> impl Iterator<Item = Launch<'_>> {
-    LAUNCH.captures_iter(run).filter_map(move |found| {
-        let (word, is_first) = (found.get(2)?, run[..found.get(0)?.start()].trim().is_empty());
-        let is_whole = run[word.end()..].chars().next().is_none_or(|it| it.is_whitespace() || ";&|)<>".contains(it));
-        let is_interpreted = found.get(1).is_some();
-        is_whole.then(|| Launch { word: word.as_str(), is_interpreted, is_first, range: word.range() })
-    })
-}
 
 impl Checker<'_> {
     /// `run`, changed to start its scripts from `ORBI_FILES`, and those scripts.
     pub(super) fn scripts(&mut self, run: &Text) -> (String, Vec<OverlayFile>) {
         let (mut text, mut copied, mut scripts) = (String::new(), 0, Vec::new());
-        for Launch { word, range, .. } in launches(&run.value) {
-            let path = Text { value: word.to_owned(), span: run.span.clone() };
+        for Launch { word, bare, .. } in launches(&run.value) {
+            let Some(range) = bare else { continue };
+            let path = Text { value: word.clone(), span: run.span.clone() };
             let folder = match word.trim_start_matches("./").split_once('/') {
                 Some((FOLDER, _)) => "",
                 _ if word.starts_with("./") => self.folder,
                 _ => continue,
             };
             // What is not here may be in the task's base.
-            let Ok(found) = paths::find(self.files, folder, word) else { continue };
+            let Ok(found) = paths::find(self.files, folder, &word) else { continue };
             if found.entry != Entry::Folder && self.keep(&path, &found, &mut scripts).is_some() {
-                text += &format!("{}\"$ORBI_FILES\"/{}", &run.value[copied..range.start], name_of(word));
+                text += &format!("{}\"$ORBI_FILES\"/{}", &run.value[copied..range.start], name_of(&word));
                 copied = range.end;
             }
         }
@@ -85,7 +58,7 @@ impl Checker<'_> {
         }
         let files = match found.entry {
             Entry::File { kind, .. } => {
-                let content = self.or_report(found.bytes(self.files, MOST_DATA_BYTES), path)?.into();
+                let content = self.or_report(found.bytes(self.files, Limit::DATA), path)?.into();
                 vec![OverlayFile { path: name.to_owned(), kind, content }]
             }
             Entry::Folder => {
@@ -105,10 +78,4 @@ impl Checker<'_> {
 
 fn name_of(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-#[test]
-fn only_words_that_are_started_count() {
-    let words = |run| launches(run).map(|launch| launch.word).collect::<Vec<_>>();
-    assert_eq!(words("cd a && A=1 exec ./b.sh ./c >/tmp/log; python3 -u /d.py\n./e$F"), ["cd", "./b.sh", "/d.py"]);
 }

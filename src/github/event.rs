@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::check::Base;
+use crate::config::Limit;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -31,7 +32,7 @@ fn read<T>(parse: impl Fn(&str, &Value) -> Result<Option<T>>) -> Result<Option<T
     let Some((name, path)) = variable("GITHUB_EVENT_NAME").zip(variable("GITHUB_EVENT_PATH")) else {
         return Ok(None);
     };
-    let read = || parse(&name, &serde_json::from_slice(&std::fs::read(&path)?)?);
+    let read = || parse(&name, &serde_json::from_slice(&Limit::DATA.read(&path)?)?);
     read().with_context(|| format!("cannot read the `{name}` event in {path}"))
 }
 

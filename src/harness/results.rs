@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::record::{RECORD_VERSION, Record};
 use crate::Unusable;
-use crate::config::{Disk, FOLDER, Guard, render_mistakes};
+use crate::config::{Disk, FOLDER, Guard, Limit, render_mistakes};
 
 /// Ends the name of the folder that holds a record's patch and transcripts.
 pub const FILES_SUFFIX: &str = ".files";
@@ -139,7 +139,7 @@ impl Results {
             };
             let path = entry.path();
             if entry.file_type().is_file() && extensions.iter().any(|it| path.extension() == Some(it.as_ref())) {
-                let json = match fs::read(path) {
+                let json = match Limit::DATA.read(path) {
                     // A draft whose run has just ended in another process.
                     Err(error) if error.kind() == ErrorKind::NotFound => continue,
                     json => json.with_context(|| format!("cannot read {}", path.display()))?,

@@ -11,7 +11,7 @@ use super::record::{Kind, Outcome, Record, Voided, Written};
 use super::results::{Results, Stored};
 use super::schedule::{History, Need, Slot};
 use super::{Crew, Job, Journal, Work};
-use crate::config::{Grader, Guard};
+use crate::config::{Grader, Guard, Limit};
 use crate::git::Version;
 use crate::grade::{Attempted, Calibrated, Plan, ScoreOutcome, ScoreResult, TaskResult, Workshop};
 use crate::process::blocking;
@@ -119,7 +119,7 @@ impl Graded<'_> {
     async fn regrade(self, crew: &Crew, Stored { record, results }: Stored) -> Result<Record> {
         let file = results.file(&record, record.patch.as_deref().unwrap_or_default())?;
         let (store, base) = (self.plan.store.clone(), self.plan.base_version);
-        let candidate = blocking(move || store.apply(base, &fs::read(file)?)).await;
+        let candidate = blocking(move || store.apply(base, &Limit::BULK.read(file)?)).await;
         self.grade(crew, Journal::new(results, record), candidate.context("its stored patch cannot be used")).await
     }
 

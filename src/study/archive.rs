@@ -1,6 +1,5 @@
 //! All that a study has stored, read from folders or from the results branch.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -9,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::stored::{self, Stamped};
 use super::{Experiment, Receipt};
-use crate::config::OverlayFile;
+use crate::config::{Limit, OverlayFile};
 use crate::git::{ByteSlice, Store, Tree};
 use crate::harness::record::{Kind, Record};
 use crate::harness::results::{FILES_SUFFIX, Results, Stored, keep_latest, parse_record};
@@ -51,7 +50,7 @@ impl Run {
                 let (folder, path) = (results.files_of(&self.record)?, results.file(&self.record, name)?);
                 // Results come from other machines, and a link would put this one's files on a page or a branch.
                 ensure!(!folder.is_symlink() && !path.is_symlink(), "{} is a link; remove it", path.display());
-                match fs::read(&path) {
+                match Limit::BULK.read(&path) {
                     Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
                     read => read.map(Some).with_context(|| format!("cannot read {}", path.display())),
                 }
@@ -77,7 +76,9 @@ impl Archive {
         });
         // Reading the runs has met every error of the walk.
         for entry in entries.flatten().filter(|entry| entry.file_type().is_file()) {
-            archive.take(entry.path(), || Ok(fs::read(entry.path())?))?;
+            archive.take(entry.path(), || {
+                Limit::DATA.read(entry.path()).with_context(|| format!("cannot read {}", entry.path().display()))
+            })?;
         }
         Ok(Self::default().merge(archive))
     }

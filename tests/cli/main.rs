@@ -29,6 +29,7 @@ mod init;
 mod kept_guards;
 mod known_bad;
 mod known_good;
+mod limits;
 mod mine;
 mod predictions;
 mod probes;

@@ -7,7 +7,7 @@ use std::thread;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::sample::FIXED;
-use crate::support::{BINARY, Orbi, Repo, Server, assert_closed, in_both_modes, in_layers};
+use crate::support::{Repo, Server, assert_closed, in_both_modes, in_layers};
 
 /// Starts descendants that leave the process group and the session, all holding one connection to `server`.
 fn escaping(server: &Server) -> String {
@@ -73,9 +73,8 @@ fn endless_output_neither_fills_memory_nor_hangs() {
     in_both_modes(|mode| {
         let repo = Repo::sample(mode);
         repo.declare("grader: {timeout: 2s}").code("cat /dev/zero >&2 & yes 'ok - again'");
-        let within_256_megabytes = Orbi::new(repo.command("bash")).args(&["-c", "ulimit -d 262144; exec \"$@\"", "-"]);
-        let score = [BINARY, "score", "fix", "--worktree", "--format", "json", "--isolation", mode.as_str()];
-        let run = within_256_megabytes.args(&score).run().scored("fail");
+        let score = ["score", "fix", "--worktree", "--format", "json", "--isolation", mode.as_str()];
+        let run = repo.orbi_within(256, &score).run().scored("fail");
         assert!(run.stdout.len() + run.stderr.len() < 1 << 20);
     });
 }

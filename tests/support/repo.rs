@@ -145,6 +145,12 @@ impl Repo {
         Orbi::new(self.command(super::BINARY)).args(args)
     }
 
+    /// `orbi ARGS`, which cannot get more than this much memory.
+    pub fn orbi_within(&self, mib: u32, args: &[&str]) -> Orbi {
+        let capped = format!("ulimit -d {}; exec \"$@\"", mib << 10);
+        Orbi::new(self.command("bash")).args(&["-c", &capped, "-", super::BINARY]).args(args)
+    }
+
     /// `orbi -v COMMAND` with JSON output and this repository's isolation.
     pub fn judge(&self, command: &str) -> Orbi {
         self.orbi(&[command, "-v", "--format", "json", "--isolation", self.isolation.as_str()])

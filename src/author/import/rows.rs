@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::Unusable;
+use crate::config::Limit;
 
 const ID: &str = "instance_id";
 const SHAPES: &str = "Save it as UTF-8 JSON Lines, a JSON array, or a JSON object keyed by instance. \
@@ -23,11 +24,8 @@ pub struct Row<T> {
 
 /// Hands `take` every row, of at least one. `-` is stdin. `fields` names those that a row needs, for the advice.
 pub fn read<T: DeserializeOwned>(path: &Path, fields: &str, take: impl FnMut(Row<T>)) -> Result<()> {
-    let source = if path.as_os_str() == "-" { "/dev/stdin".as_ref() } else { path };
-    let text = std::fs::read_to_string(source).map_err(|error| {
-        let advice = if error.kind() == std::io::ErrorKind::InvalidData { SHAPES } else { "Name a JSON file." };
-        Unusable::new(format!("cannot read {}: {error}", path.display()), advice)
-    })?;
+    let text = String::from_utf8(Limit::BULK.read_named(path)?)
+        .map_err(|error| Unusable::new(format!("{} is not UTF-8 text: {error}", path.display()), SHAPES))?;
     parse(text.trim_start_matches('\u{feff}'), &path.display().to_string(), fields, take)
 }
 

@@ -8,6 +8,7 @@ mod python_needs;
 mod recipe;
 mod survey;
 
+pub use package_script::Invocation;
 pub use recipe::{REPOSITORY, Recipe, Toolchain, schema_line};
 
 use super::{Defaults, FOLDER, Files, Memory, load};

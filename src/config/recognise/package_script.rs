@@ -1,5 +1,6 @@
 //! Finds the test runner in the scripts of `package.json`, among linters, coverage tools and other scripts.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -85,7 +86,8 @@ pub struct Invocation {
 
 impl Invocation {
     pub fn find(package: &Value, imported: impl FnOnce() -> Option<Runner>) -> Option<Self> {
-        let mut walk = Walk { scripts: &package["scripts"], builds: Vec::new(), found: Vec::new() };
+        let mut walk =
+            Walk { scripts: &package["scripts"], builds: Vec::new(), found: Vec::new(), seen: HashSet::new() };
         for name in ["test", "test:unit", "unit"] {
             if walk.found.iter().all(|found| found.runner == Runner::Script) {
                 walk.script(name, 0);
@@ -150,11 +152,15 @@ struct Walk<'a> {
     /// Those met so far.
     builds: Vec<String>,
     found: Vec<Invocation>,
+    seen: HashSet<String>,
 }
 
 impl Walk<'_> {
     fn script(&mut self, name: &str, depth: usize) {
         let Some(text) = self.scripts[name].as_str().filter(|_| depth < DEEPEST_SCRIPT) else { return };
+        if !self.seen.insert(name.to_owned()) {
+            return;
+        }
         let text = format!("{} ; {text}", self.scripts[format!("pre{name}")].as_str().unwrap_or_default());
         let words: Vec<&str> = WORD.find_iter(&text).map(|word| word.as_str()).collect();
         for command in words.split(|word| word.starts_with(['&', '|', ';'])) {
@@ -211,4 +217,11 @@ fn wraps(words: &[&str]) -> bool {
     const WRAPPERS: &[&str] = &["nyc", "c8", "istanbul", "cross-env", "env", "npx", "node", "pnpm", "yarn"];
     let program = words.iter().find(|word| !is_assignment(word)).and_then(|word| word.rsplit('/').next());
     program.is_some_and(|program| WRAPPERS.contains(&program))
+}
+
+#[test]
+fn scripts_that_all_call_each_other_are_each_read_once() {
+    let mut scripts: Value = (0..100).map(|number| (format!("test:{number}"), "run-s test:*")).collect();
+    scripts["test"] = "run-s test:* && jest".into();
+    assert_eq!(Invocation::find(&serde_json::json!({"scripts": scripts}), || None).unwrap().runner, Runner::Jest);
 }

@@ -12,6 +12,8 @@ use super::quoted;
 use crate::config::{Location, Mistake, SourceFile};
 
 const MOST_LEVELS: usize = 32;
+/// Each takes hundreds of bytes by the time it is checked.
+const MOST_VALUES: usize = 250_000;
 const MOST_COPIED: usize = 16 << 20;
 const QUOTE_IT: &str = "Put text that starts with `*`, `&` or `!` in quotes.";
 
@@ -19,7 +21,8 @@ const QUOTE_IT: &str = "Put text that starts with `*`, `&` or `!` in quotes.";
 pub fn parse(file: &Arc<SourceFile>, mistakes: &mut Vec<Mistake>) -> Option<Node> {
     let line_starts = [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
     let parser = Parser::new_from_str(&file.text);
-    Reader { file, mistakes, parser, line_starts, last: (0, 0, 0), anchors: HashMap::new(), copied: 0 }.document()
+    Reader { file, mistakes, parser, line_starts, last: (0, 0, 0), anchors: HashMap::new(), copied: 0, values: 0 }
+        .document()
 }
 
 struct Reader<'a> {
@@ -31,6 +34,7 @@ struct Reader<'a> {
     last: (usize, usize, usize),
     anchors: HashMap<usize, (Extent, Content)>,
     copied: usize,
+    values: usize,
 }
 
 impl Reader<'_> {
@@ -63,6 +67,12 @@ impl Reader<'_> {
             _ => (0, false),
         };
         self.require_depth(level, start)?;
+        self.values += 1;
+        if self.values > MOST_VALUES {
+            let message = format!("the file has more than {MOST_VALUES} keys and values");
+            self.report(self.word(start), message, "Put globs in place of long lists.");
+            return None;
+        }
         if is_tagged {
             let at = self.file.text[..start].rfind('!').unwrap_or(start);
             let at = self.file.text[..at].trim_end_matches('!').len();
