@@ -187,6 +187,8 @@ mod tests {
     use crate::config::{Memory, load};
 
     proptest! {
+        #![proptest_config(crate::config::tests::chance::seeded())]
+
         #[test]
         fn any_issue_text_reads_back_exactly(
             issue in r#"([ \t\r\n#:'"\\|>*&!%@`~{}\[\]-]|---|\.\.\.|null|1e3|[\x00-\x1f\x7f\u{85}\u{a0}\u{2028}\u{feff}]|\PC){0,12}x?[a-c \n]{0,6}"#

@@ -44,7 +44,7 @@ pub use hidden::{configures_runner, entries_of};
 pub use key::Key;
 pub use lab::{Activity, IsolationChoice, Lab, LabOptions, Sources};
 pub use plan::{Plan, Subject, Unplanned};
-pub use probes::{essence, is_documentation, is_housekeeping};
+pub use probes::{Texts, essence, is_documentation, is_housekeeping};
 pub use result::*;
 pub use rig::{Rig, Trust};
 pub use shell_word::{pasted, quoted};

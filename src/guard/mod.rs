@@ -18,3 +18,4 @@ mod wording;
 pub use inputs::{ADDED_INPUTS, count_inputs};
 pub use result::*;
 pub use survey::{Seed, compare, compare_fix, examine};
+pub use value::Json;

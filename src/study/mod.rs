@@ -22,7 +22,7 @@ pub use decision::{Decision, Evidence, Means, weigh};
 pub use deliveries::Deliveries;
 pub use experiment::{Action, Experiment, SetComparison};
 pub use figures::{Figures, tally};
-pub use predictions::{Offer, PredictionScore, read_predictions};
+pub use predictions::{Offer, Prediction, PredictionScore, read_predictions};
 pub use publish::{Published, Transcripts, publish};
 pub use receipt::{Receipt, Work, calibrations};
 pub use selection::{Scope, Selection, versioned};

@@ -117,6 +117,8 @@ mod tests {
     }
 
     proptest::proptest! {
+        #![proptest_config(crate::config::tests::chance::seeded())]
+
         #[test]
         fn every_task_is_dealt_once_and_no_job_is_empty(
             sizes in proptest::collection::vec(1..20_usize, 1..8),

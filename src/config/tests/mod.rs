@@ -1,7 +1,6 @@
 //! The loader, on folders of files.
 
 pub mod chance;
-mod fuzz;
 mod harnesses;
 mod mistakes;
 mod paths;

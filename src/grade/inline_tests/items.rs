@@ -60,7 +60,8 @@ impl<'a> Layout<'a> {
             {
                 let inner = [module, &[name]].concat();
                 self.read(body, source, &inner);
-                self.ends.push((inner, body.end_byte() - 1));
+                let brace = body.children(&mut body.walk()).last().filter(|it| it.kind() == "}" && !it.is_missing());
+                self.ends.extend(brace.map(|brace| (inner, brace.start_byte())));
             }
         }
     }
@@ -157,6 +158,11 @@ mod tests {
             grafted("mod inner { fn b() {} }\n", from).unwrap(),
             "mod inner { fn b() {} \n#[test] fn t() {}\n}\n"
         );
+    }
+
+    #[test]
+    fn a_module_that_is_never_closed_takes_no_tests() {
+        assert_eq!(grafted("mod m {\n#[test]\nfn t() {}\n", "mod m { #[test] fn u() {} }").unwrap(), "mod m {\n");
     }
 
     #[test]

@@ -4,7 +4,7 @@ mod items;
 mod unportable;
 
 use anyhow::Result;
-pub(super) use items::{graft, test_ranges};
+pub use items::{graft, test_ranges};
 pub(super) use unportable::Unportable;
 
 use crate::git::{ByteSlice, Store, Tree};

@@ -1,6 +1,7 @@
 //! Probes: the fix with one part undone. A probe that passes shows a part that no test pins.
 
 mod essence;
+mod hunks;
 mod parts;
 mod runner;
 
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 pub use essence::{essence, is_documentation, is_housekeeping};
+pub use hunks::Texts;
 
 use self::parts::{FileFix, Part};
 use self::runner::{Fate, Runner};

@@ -2,7 +2,6 @@
 
 mod captures;
 mod files;
-mod fuzz;
 mod limits;
 mod logs;
 mod streams;
