@@ -99,7 +99,7 @@ impl<'a> Shift<'a> {
             step,
             providers,
             options: harness.options,
-            role: role.as_str(),
+            role,
             round: turn.round,
             repeat: before.repeat,
             prompt: &prompt,

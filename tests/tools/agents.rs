@@ -36,10 +36,13 @@ struct Run {
 
 /// On a task that needs no setup, and is fixed once `index.js` says "edited". `harness` has more keys.
 fn run(setting: Setting, harness: &str, script: impl Into<Vec<Turn>>) -> Run {
-    let repo = Repo::new(Isolation::Layers);
+    run_in(with_task(Repo::new(Isolation::Layers)), setting, harness, script)
+}
+
+fn with_task(repo: Repo) -> Repo {
     repo.write("index.js", "function setKey() {}\n").commit("base").write("index.js", "// edited\n").commit("good");
     repo.config("grader: {checks: [{run: grep edited index.js}]}").task("prototype", "base: base\ngood: good");
-    run_in(repo, setting, harness, script)
+    repo
 }
 
 fn run_in(repo: Repo, (agent, model, protocols): Setting, harness: &str, script: impl Into<Vec<Turn>>) -> Run {
@@ -124,11 +127,30 @@ fn agents_work_with_each_protocol_and_with_models_that_they_know_or_do_not() {
         ("pi", "anthropic/claude-opus-5-5", "messages"),
         ("pi", "openai/gpt-5.5", "chat, responses"),
         ("pi", "deepseek/newer-than-pi", "chat, messages"),
+        ("pi", "anthropic/claude-opus", "messages"),
         ("claude", "p/m", "messages"),
         ("codex", "p/m", "responses"),
         ("codex", "openai/gpt-5.5", "responses"),
     ] {
         run(setting, "", [shell(setting, "echo edited >index.js"), Turn::say("Done.")]).ended("pass", "done");
+    }
+}
+
+#[test]
+fn the_trees_instructions_reach_the_implementer_and_never_its_reviewer() {
+    let skill = "---\nname: mark-skill\ndescription: MARK-skill\n---\n";
+    for setting in [PI, CLAUDE, CODEX] {
+        let repo = Repo::new(Isolation::Layers);
+        repo.write("AGENTS.md", "MARK-notes").write("CLAUDE.md", "MARK-notes").write(".pi/APPEND_SYSTEM.md", "MARK-pi");
+        repo.write(".codex/config.toml", "developer_instructions = 'MARK-codex'")
+            .write(".claude/rules/a.md", "MARK-rule");
+        for folder in [".agents", ".claude", ".codex", ".pi"] {
+            repo.write(format!("{folder}/skills/mark-skill/SKILL.md"), skill);
+        }
+        let run = run_in(with_task(repo), setting, "parent: reviewed", [Turn::say("Done.")]);
+        let review = run.sent(0, "MARK-notes").sent(1, "review.json").request(1).to_uppercase();
+        let found: Vec<_> = review.match_indices("MARK-").map(|(at, _)| &review[at..at + 10]).collect();
+        assert_eq!(found, [""; 0], "{setting:?}");
     }
 }
 

@@ -44,6 +44,11 @@ fn configure(stage: &Stage) -> Result<Invocation> {
         ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1".to_owned()),
     ];
     env.extend(MODEL_VARIABLES.map(|name| (name, model.clone())));
+    if stage.session.obeys_tree() {
+        // Without the tree's settings, only an added folder's CLAUDE.md is read.
+        args.extend(["--add-dir".into(), stage.session.workspace.root().display().to_string()]);
+        env.push(("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1".to_owned()));
+    }
     let alias = stage.session.options.read_before_edit.then_some(read_hook::NAME);
     if alias.is_some() {
         stage.write("settings.json", read_hook::settings().to_string())?;

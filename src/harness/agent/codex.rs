@@ -17,6 +17,12 @@ pub(super) static DRIVER: Driver = Driver {
 };
 
 fn configure(stage: &Stage) -> Result<Invocation> {
+    // Codex lists the tree's skills with the step's own, or none at all.
+    let instructions = match (stage.session.obeys_tree(), stage.session.step.skills.is_empty()) {
+        (true, _) => "",
+        (false, false) => "project_doc_max_bytes = 0",
+        (false, true) => "project_doc_max_bytes = 0\nskills.include_instructions = false",
+    };
     let settings = format!(
         r#"model_provider = "orbi"
 approval_policy = "never"
@@ -29,6 +35,7 @@ agents.enabled = false
 skills.bundled.enabled = false
 # A login shell would replace the project's PATH with the system's.
 allow_login_shell = false
+{instructions}
 
 [features]
 apps = false

@@ -19,9 +19,9 @@ use driver::{Driver, Stage};
 pub use preflight::{check_abilities, check_key, preflight};
 use transcript::{Said, Transcript};
 
-use super::code_tools;
 use super::gateway::{Fault, Gateway, Tally, Upstream};
 pub use super::gateway::{Meter, Tokens};
+use super::{Role, code_tools};
 use crate::config::{AgentOptions, Providers, Step};
 use crate::process::{Exit, Output};
 use crate::sandbox::{Exchange, Spec, Workspace, from_caller};
@@ -36,7 +36,7 @@ pub struct Session<'a> {
     pub step: &'a Step,
     pub providers: &'a Providers,
     pub options: AgentOptions,
-    pub role: &'a str,
+    pub role: Role,
     pub round: u32,
     pub repeat: u32,
     pub prompt: &'a str,
@@ -116,7 +116,7 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
     let (Said { text, failure, complaint }, transcript) = transcript.finish();
     let ending = match ending(exit, &tally, failure.map(redact)) {
         Ending::AgentFailed(_) if driver.is_none() && tally.sent == 0 && NOT_STARTED.contains(&exit) => {
-            let reason = format!("the command of `{}` {exit}: {}", session.role, redact(complaint));
+            let reason = format!("the command of `{}` {exit}: {}", session.role.as_str(), redact(complaint));
             Ending::NotStarted(reason.trim_end_matches([':', ' ']).to_owned())
         }
         Ending::AgentFailed(reason) if driver.is_none() && !complaint.is_empty() => {
@@ -138,6 +138,11 @@ pub fn briefing(options: AgentOptions) -> &'static str {
 }
 
 impl Session<'_> {
+    /// Whether files such as `AGENTS.md` instruct the agent. A judge of the implementer's work must not obey it.
+    fn obeys_tree(&self) -> bool {
+        matches!(self.role, Role::Enrich | Role::Implement)
+    }
+
     /// All that a `command` without a model needs.
     fn base_spec(&self, exchange: &Exchange) -> Spec {
         let script = command::script(self.step.run.as_deref().unwrap_or_default());
@@ -151,7 +156,7 @@ impl Session<'_> {
         };
         let inside = |name: &str| exchange.inside.join(name).display().to_string();
         let variables = [
-            ("ORBI_ROLE", self.role.to_owned()),
+            ("ORBI_ROLE", self.role.as_str().to_owned()),
             ("ORBI_ROUND", self.round.to_string()),
             ("ORBI_REPEAT", self.repeat.to_string()),
             ("ORBI_PROMPT", inside(PROMPT)),

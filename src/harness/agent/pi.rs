@@ -20,7 +20,8 @@ pub(super) static DRIVER: Driver = Driver {
 const CATALOGUE: &[(&str, Protocol)] =
     &[("anthropic", Protocol::Messages), ("deepseek", Protocol::Chat), ("openai", Protocol::Responses)];
 
-const EXTENSION: &str = "read-before-edit.ts";
+const READ_BEFORE_EDIT: &str = "read-before-edit.ts";
+const EXACT_MODEL: &str = "exact-model.ts";
 
 fn configure(stage: &Stage) -> Result<Invocation> {
     let Stage { upstream, session, .. } = stage;
@@ -41,12 +42,18 @@ fn configure(stage: &Stage) -> Result<Invocation> {
 
     let mut args = words("--print --mode json --offline --no-session --no-approve --no-extensions --no-skills");
     args.extend(["--provider".into(), name.into(), "--model".into(), model.name.clone()]);
+    args.extend((!session.obeys_tree()).then(|| "--no-context-files".into()));
     for skill in &session.step.skills {
         args.extend(["--skill".into(), stage.inside(&format!("skills/{}", skill.name))]);
     }
     if session.options.read_before_edit {
-        stage.write(EXTENSION, include_str!("read-before-edit.ts"))?;
-        args.extend(["-e".into(), stage.inside(EXTENSION)]);
+        stage.write(READ_BEFORE_EDIT, include_str!("read-before-edit.ts"))?;
+        args.extend(["-e".into(), stage.inside(READ_BEFORE_EDIT)]);
+    }
+    if known.is_some() {
+        // pi takes a name that its catalogue lacks for that of a similar model.
+        stage.write(EXACT_MODEL, include_str!("exact-model.ts"))?;
+        args.extend(["-e".into(), stage.inside(EXACT_MODEL)]);
     }
     Ok(Invocation { args, ..Invocation::default() })
 }
