@@ -38,7 +38,7 @@ mod workshop;
 pub use batch::{Attempted, Planned};
 pub use cache::{Cache, CachePlace, CacheUsage};
 pub use calibration::{Calibrated, Calibration};
-pub use findings::some_of;
+pub use findings::{shorten, some_of};
 pub use glance::Glance;
 pub use hidden::{configures_runner, entries_of};
 pub use key::Key;

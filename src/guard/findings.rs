@@ -5,7 +5,7 @@ use super::inputs::BadLine;
 use super::pinning::{Crash, Fault};
 use super::{ClassCounts, GuardResult, Standing};
 use crate::config::{Guard, Located};
-use crate::grade::{Code, Finding, some_of};
+use crate::grade::{Code, Finding, shorten, some_of};
 
 const LONGEST_LINE: usize = 400;
 
@@ -31,8 +31,11 @@ impl Command<'_> {
 
     pub fn bad_line(&self, line: &BadLine, form: &str) -> Finding {
         let what = format!("printed a line that is not {form} (line {})", line.number);
-        let text = &line.text[..line.text.floor_char_boundary(LONGEST_LINE)];
-        self.error(what, "Print one JSON value a line, and send all else to stderr.", text)
+        self.error(
+            what,
+            "Print one JSON value a line, and send all else to stderr.",
+            &shorten(&line.text, LONGEST_LINE),
+        )
     }
 
     pub fn answers_nothing(&self, crash: &Crash) -> Finding {

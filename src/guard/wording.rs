@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{Class, Example, GuardResult, Seen, Standing};
+use crate::grade::shorten;
 
 const LONGEST_VALUE: usize = 200;
 
@@ -25,24 +26,19 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the patterns are fixed and tested")
 }
 
-fn shorten(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_VALUE) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 impl Example {
     /// What each party gave, under its name: the input first.
     pub fn parts(&self) -> Vec<(String, String)> {
         let seen = |label: &str, seen: &Seen| {
             let (Seen::Value(text) | Seen::Crash(text)) = seen;
-            (label.to_owned(), shorten(text))
+            (label.to_owned(), shorten(text, LONGEST_VALUE))
         };
-        let mut parts = vec![("input".to_owned(), shorten(&self.input)), seen("base", &self.base)];
+        let mut parts = vec![("input".to_owned(), shorten(&self.input, LONGEST_VALUE)), seen("base", &self.base)];
         parts.extend(self.base_again.iter().map(|again| seen("base again", again)));
         parts.push(seen("head", &self.head));
-        parts.extend(self.expected.iter().map(|(oracle, value)| (format!("oracle {oracle}"), shorten(value))));
+        parts.extend(
+            self.expected.iter().map(|(oracle, value)| (format!("oracle {oracle}"), shorten(value, LONGEST_VALUE))),
+        );
         parts
     }
 }

@@ -113,13 +113,12 @@ impl<'a> Shift<'a> {
         self.time_left.update(|left| left.map(|left| left.saturating_sub(took)));
         let (text, transcript) = (workshop.redact(outcome.text), workshop.redact(outcome.transcript));
         let mut outcome = Outcome { text, transcript, ..outcome };
-        if let Ending::AgentFailed(reason) = &mut outcome.ending {
+        if let Ending::AgentFailed(reason) | Ending::NotStarted(reason) = &mut outcome.ending {
             *reason = workshop.redact(reason.clone());
         }
         let transcript = self.journal.note_session(before, self.crew, role, &outcome, took).await?;
         if let Ending::NotStarted(reason) = &mut outcome.ending {
-            let cause = workshop.redact(reason.clone());
-            *reason = format!("{cause}\n{WHERE_SCRIPTS_LIVE}\nIts transcript is {}", transcript.display());
+            *reason += &format!("\n{WHERE_SCRIPTS_LIVE}\nIts transcript is {}", transcript.display());
         }
         Ok(outcome)
     }

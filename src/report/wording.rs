@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Document, Gate};
+pub use crate::grade::shorten;
 use crate::grade::{
     Code, Conclusion, Finding, Kind, Outcome, RevisionResult, Role, ScoreOutcome, ScoreResult, TaskResult, some_of,
 };
@@ -17,14 +18,6 @@ pub const NOTHING_JUDGED: &str = "Nothing was judged: there are no tasks to cali
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// At most `most` characters, the last of which shows that there were more.
-pub fn shorten(text: &str, most: usize) -> String {
-    match text.chars().nth(most) {
-        Some(_) => text.chars().take(most - 1).chain(['…']).collect(),
-        None => text.to_owned(),
-    }
 }
 
 pub fn log_end(log: &str) -> String {

@@ -104,7 +104,7 @@ impl Builder {
         let image = Image {
             folder: folder.to_owned(),
             tree: snapshot.tree,
-            shares: sandbox.shares.get_or_init(|| sandbox.host.shares()).clone(),
+            shares: sandbox.shares().to_vec(),
             caches,
             relocatable: !has_setup,
             footprint: Footprint::default(),

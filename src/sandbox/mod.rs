@@ -3,6 +3,7 @@
 //! A setup runs in a [`Builder`] and leaves an [`Image`]. Any number of [`Workspace`]s start from
 //! that image, each with its own tree, and leave nothing.
 
+mod command;
 mod confine;
 mod disk;
 mod fingerprint;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
+pub use command::{Exchange, Spec};
 pub use confine::supervise;
 pub use harvest::Harvest;
 pub use host::Host;
@@ -32,7 +34,7 @@ pub use packages::{Caches, offline_variables};
 pub use port::{Port, Relay};
 use serde::Serialize;
 pub use variables::{Variables, from_caller};
-pub use workspace::{Exchange, Files, Spec, Workspace};
+pub use workspace::{Files, Workspace};
 
 use crate::process::Output;
 
@@ -71,6 +73,10 @@ impl Sandbox {
 
     pub fn scratch(&self) -> &std::path::Path {
         &self.scratch
+    }
+
+    fn shares(&self) -> &[host::Share] {
+        self.shares.get_or_init(|| self.host.shares())
     }
 
     /// Runs an empty command the way trials run. The error says what this machine refused.

@@ -13,6 +13,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::git::ByteSlice;
+use crate::grade::shorten;
 
 pub const NAMES: [&str; 3] = ["search_symbol", "read_entity", "search_code"];
 /// What an agent's prompt says about them.
@@ -97,7 +98,5 @@ fn shown(root: &Path, path: &Path) -> String {
 }
 
 fn clipped(line: &[u8]) -> String {
-    let mut characters = line.trim_end().chars();
-    let start: String = characters.by_ref().take(LONGEST_LINE).collect();
-    if characters.next().is_some() { start + "…" } else { start }
+    shorten(&line.trim_end().to_str_lossy(), LONGEST_LINE)
 }

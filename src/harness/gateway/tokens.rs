@@ -89,15 +89,11 @@ impl Meter {
         Self { budget, ..Self::default() }
     }
 
-    pub fn tokens(&self) -> Tokens {
-        self.used.get()
-    }
-
     pub fn is_spent(&self) -> bool {
-        self.budget.is_some_and(|budget| self.tokens().total() >= budget)
+        self.budget.is_some_and(|budget| self.used.get().total() >= budget)
     }
 
-    pub fn add(&self, tokens: Tokens) {
+    pub(super) fn add(&self, tokens: Tokens) {
         self.used.update(|used| used + tokens);
         self.session.update(|used| used + tokens);
     }
