@@ -93,7 +93,7 @@ impl<'a> Sorter<'a> {
     /// The `hidden` of a task that takes its tests from `head`. `None` when all of them live beside the code.
     pub fn hidden(&self, head: Tree) -> Result<Option<PathGlobs>> {
         let globs = self.declared.map_or_else(|| conventional_tests(self.store, head), |globs| Ok(globs.clone()))?;
-        Ok(self.store.find_file(head, |path, _| !is_orbi(path) && globs.matches(as_path(path)))?.then_some(globs))
+        Ok(self.store.has_match(head, &globs, |path| !is_orbi(path))?.then_some(globs))
     }
 
     /// Whether it differs in its tests, and whether in its code.

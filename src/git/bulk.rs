@@ -39,7 +39,9 @@ impl Bulk {
         // Packs go where fetched ones do, since only there are they checked for damage.
         let _lock = self.store.lock_fetches()?;
         let options = ["-c", "core.ignoreCase=false", "-c", "pack.compression=1", "fast-import", "--quiet", "--done"];
-        let Git(mut git) = Git::new(&self.store.path("fetched.git")).args(options);
+        // Otherwise glibc hands zlib's memory back to the kernel after each file, which doubles the time.
+        let git = Git::new(&self.store.path("fetched.git")).env("MALLOC_TRIM_THRESHOLD_", "16777216");
+        let Git(mut git) = git.args(options);
         let output = git.stdin(stream).output().context("cannot start git; is it installed?")?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
         let commit = Commit(str::from_utf8(&output.stdout)?.trim().parse()?);

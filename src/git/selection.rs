@@ -17,6 +17,20 @@ type Patterns = Option<Vec<String>>;
 pub(super) struct Selections(Mutex<HashMap<Patterns, (Tree, Files)>>);
 
 impl Store {
+    /// Whether `globs` match some file of `tree` that `counts`.
+    pub fn has_match(&self, tree: Tree, globs: &PathGlobs, counts: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        let is_match = |path: &[u8]| globs.matches(as_path(path)) && counts(path);
+        // The folders that the globs start in come first, so that each task does not walk the whole tree.
+        for folder in globs.folders() {
+            if let Some(inner) = self.entry(tree, folder)?.and_then(Entry::as_tree)
+                && self.find_file(inner, |path, _| is_match(&[folder.as_bytes(), b"/", path].concat()))?
+            {
+                return Ok(true);
+            }
+        }
+        self.find_file(tree, |path, _| is_match(path))
+    }
+
     /// Shows `look` the files of `tree` that `globs` match, or all without globs. It holds up other callers.
     pub fn select<T>(&self, tree: Tree, globs: Option<&PathGlobs>, look: impl FnOnce(&Files) -> T) -> Result<T> {
         let is_wanted = |path: &[u8]| globs.is_none_or(|globs| globs.matches(as_path(path)));

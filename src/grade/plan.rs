@@ -6,7 +6,7 @@ use super::hidden::{Hidden, without_tasks};
 use super::inline_tests::Unportable;
 use crate::Unusable;
 use crate::config::{Environment, Grader, KnownBad, Location, Mistake, Revision, Source, Task};
-use crate::git::{BString, ByteSlice, Commit, Entry, Kind, Store, Tree, Version, as_path, folders_above};
+use crate::git::{BString, ByteSlice, Commit, Kind, Store, Tree, Version, folders_above};
 
 /// One revision or candidate, ready for a trial.
 #[derive(Clone, Debug)]
@@ -202,19 +202,9 @@ fn resolve_all(store: &Store, revisions: &[&Revision]) -> Result<Vec<Version>, U
 /// A `hidden` that matches nothing would leave every candidate its own tests.
 fn require_hidden_files(store: &Store, task: &Task, from: Tree, from_name: &str) -> Result<(), Unplanned> {
     let Some(hidden) = &task.grader.hidden else { return Ok(()) };
-    let is_hidden = |path: &[u8]| hidden.value.matches(as_path(path));
-    if task.grader.files.iter().any(|file| is_hidden(file.path.as_bytes())) {
-        return Ok(());
-    }
-    // The folders that the globs start in come first, so that each task does not walk the whole tree.
-    for folder in hidden.value.folders() {
-        if let Some(inner) = store.entry(from, folder)?.and_then(Entry::as_tree)
-            && store.find_file(inner, |path, _| is_hidden(&[folder.as_bytes(), b"/", path].concat()))?
-        {
-            return Ok(());
-        }
-    }
-    if store.find_file(from, |path, _| is_hidden(path))? {
+    if task.grader.files.iter().any(|file| hidden.value.matches(&file.path))
+        || store.has_match(from, &hidden.value, |_| true)?
+    {
         return Ok(());
     }
     let mut folders = store.list(from)?;

@@ -93,6 +93,7 @@ fn pin_saves_a_survivor_as_a_known_bad_that_a_new_test_then_fails() {
     let repo = half_tested(Isolation::Auto, "");
     repo.orbi(&["pin", "fix", "code.sh:2"]).run().exits(2).says("code.sh:3");
     repo.orbi(&["pin", "fix", "code.sh:3"]).run().exits(0);
+    assert_eq!(repo.read(".orbi/tasks/.gitattributes"), "*.patch -text\n");
     repo.orbi(&["pin", "fix", "code.sh:3"]).run().exits(2).says("already");
     repo.calibrate().refused("bad-passes");
 

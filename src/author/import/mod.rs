@@ -127,7 +127,7 @@ impl Instance {
 
         let (code, mut tests) = (changed(store, base.tree, fixed.tree)?, changed(store, fixed.tree, good.tree)?);
         let hidden = hidden(hidden_patterns(&task.grader), &code, &tests)?;
-        let hides_a_file = store.find_file(good.tree, |path, _| hidden.matches(crate::git::as_path(path)))?;
+        let hides_a_file = store.has_match(good.tree, &hidden, |_| true)?;
         task.grader.hidden = hides_a_file.then(|| Located { value: hidden, at: task.at.clone() });
 
         let listed = self.fail_to_pass.iter().chain(&self.pass_to_pass).filter_map(|id| published::file_of(id));

@@ -122,7 +122,7 @@ impl Cache {
             folder: self.root.clone(),
             trials: entries(&self.root.join(TRIALS)).len(),
             setups: setups(&self.root).len(),
-            bytes: upkeep::size(&self.root),
+            bytes: upkeep::total_size(&self.root),
             cap: self.cap.as_u64(),
         }
     }

@@ -74,8 +74,13 @@ pub(super) fn evict(root: &Path, item: &Path) -> Result<()> {
     fs::rename(item, bin.path().join("evicted"))
 }
 
+/// Of all that the cap counts. A setup that has been measured is not walked again.
+pub(super) fn total_size(root: &Path) -> u64 {
+    items(root).into_iter().map(Shelf).map(|item| item.read(SETUP_SIZE).unwrap_or_else(|| size(&item.0))).sum()
+}
+
 /// On the disk, where a small file takes a whole block.
-pub(super) fn size(path: &Path) -> u64 {
+fn size(path: &Path) -> u64 {
     let files = walkdir::WalkDir::new(path).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
     files.map(|file| file.blocks() * 512).sum()
 }
