@@ -50,3 +50,8 @@ impl Limit {
         })
     }
 }
+
+/// Editors on Windows put a byte order mark before UTF-8.
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}

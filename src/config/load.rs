@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::checker::{Checker, GlobCache};
-use super::harness::{HarnessFile, Lineage};
+use super::harness_file::{HarnessFile, Lineage};
 use super::overrides::{Overrides, Settings};
 use super::paths::{self, Fault};
 use super::written::{ConfigFile, TaskFile};
@@ -93,26 +93,22 @@ fn load_parts(files: &dyn Files, with_tasks: bool) -> Loaded {
 /// A `task/` folder or a `conifg.yml` would pass for a stray file, and the gate would judge nothing.
 fn misnamed(root: &Folder) -> Vec<Mistake> {
     let names = root.files.list(&root.real).unwrap_or_default();
-    let stems = || root.names.iter().filter_map(|name| Some((stem(name)?, name.clone())));
-    let folders = names.iter().filter_map(|name| {
-        let folder = Folder::open(root.files, &format!("{}/{name}", root.path), &mut Vec::new())?;
-        Some((name.as_str(), format!("{name}/{}", folder.names.first()?)))
-    });
+    let is_near = |name: &str, right| strsim::damerau_levenshtein(&name.to_lowercase(), right) <= 1;
     let mut found = Vec::new();
-    let mut check = |right: &str, shown: &str, is_there: bool, candidates: &mut dyn Iterator<Item = (&str, String)>| {
-        let is_near = |(name, _): &(&str, String)| strsim::damerau_levenshtein(&name.to_lowercase(), right) <= 1;
-        if let Some((_, path)) = (!is_there).then(|| Iterator::find(&mut &mut *candidates, is_near)).flatten() {
-            let file = Arc::new(SourceFile { path: format!("{}/{path}", root.path), text: String::new() });
-            found.push(Mistake::new(
-                Location::first_line(&file),
-                "orbi does not read this file",
-                format!("Did you mean `{shown}`?"),
-            ));
-        }
+    if root.yaml_files().all(|(stem, _)| stem != "config") {
+        let file = root.yaml_files().find(|(stem, _)| is_near(stem, "config"));
+        found.extend(file.map(|(_, names)| (format!("{}/{}", root.path, names[0]), "config.yml")));
+    }
+    if names.iter().all(|name| name != "tasks") {
+        let open = |name| Folder::open(root.files, &format!("{}/{name}", root.path), &mut Vec::new());
+        let mut folders = names.iter().filter(|name| is_near(name, "tasks")).filter_map(open);
+        found.extend(folders.find_map(|folder| Some((format!("{}/{}", folder.path, folder.names.first()?), "tasks/"))));
+    }
+    let mistake = |(path, meant)| {
+        let at = Location::first_line(&Arc::new(SourceFile { path, text: String::new() }));
+        Mistake::new(at, "orbi does not read this file", format!("Did you mean `{FOLDER}/{meant}`?"))
     };
-    check("config", ".orbi/config.yml", stems().any(|(stem, _)| stem == "config"), &mut stems());
-    check("tasks", ".orbi/tasks/", names.iter().any(|name| name == "tasks"), &mut { folders });
-    found
+    found.into_iter().map(mistake).collect()
 }
 
 fn load_harnesses(folder: &Folder, config_is_unsound: bool, project: &mut Project, mistakes: &mut Vec<Mistake>) {

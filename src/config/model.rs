@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Harness, IdGlobs, PathGlobs, Providers, Step};
+use super::{Harness, IdGlobs, Located, Location, PathGlobs, Providers, Step};
 
 /// The folder, at the repository's root, that holds the configuration.
 pub const FOLDER: &str = ".orbi";
@@ -213,60 +212,4 @@ pub enum ReportFormat {
     Go,
     /// The output of `cargo test` on stdout.
     Libtest,
-}
-
-#[derive(Clone, Debug)]
-pub struct Located<T> {
-    pub value: T,
-    pub at: Location,
-}
-
-/// A stretch of a configuration file.
-#[derive(Clone, Debug)]
-pub struct Location {
-    pub file: Arc<SourceFile>,
-    /// Byte offsets into the file's text.
-    pub span: Range<usize>,
-}
-
-#[derive(Debug)]
-pub struct SourceFile {
-    /// From the repository's root.
-    pub path: String,
-    /// Without a byte order mark, and with `\n` between lines.
-    pub text: String,
-}
-
-impl Location {
-    pub fn first_line(file: &Arc<SourceFile>) -> Self {
-        Self { file: file.clone(), span: 0..file.text.find('\n').unwrap_or(file.text.len()) }
-    }
-
-    /// Of a task that no file declares.
-    pub fn nowhere() -> Self {
-        Self::first_line(&Arc::new(SourceFile { path: String::new(), text: String::new() }))
-    }
-
-    /// Counted from 1.
-    pub fn line(&self) -> usize {
-        self.file.text[..self.span.start].matches('\n').count() + 1
-    }
-
-    pub fn text(&self) -> &str {
-        &self.file.text[self.span.clone()]
-    }
-}
-
-/// Something that a person has to correct in `.orbi/`.
-#[derive(Clone, Debug)]
-pub struct Mistake {
-    pub at: Location,
-    pub message: String,
-    pub suggestion: String,
-}
-
-impl Mistake {
-    pub fn new(at: Location, message: impl Into<String>, suggestion: impl Into<String>) -> Self {
-        Self { at, message: message.into(), suggestion: suggestion.into() }
-    }
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::config::guard::GuardFile;
-use crate::config::harness::HarnessFile;
+use crate::config::harness_file::HarnessFile;
 use crate::config::written::{ConfigFile, TaskFile};
 use crate::config::yaml::schema;
 
