@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Target, file_with, samples, saved_on_windows};
 use crate::Unusable;
 use crate::author::import::{Instance, rows};
+use crate::config::without_bom;
 use crate::git::ByteSlice;
 use crate::guard::{Json, count_inputs};
 use crate::study::Prediction;
@@ -22,7 +23,7 @@ pub const GUARD_VALUES: Target = Target {
     name: "guard-values",
     check: |text| {
         if let Ok(count) = count_inputs(text) {
-            assert_eq!(count, text.lines().filter(|line| !line.trim_ascii().is_empty()).count());
+            assert_eq!(count, without_bom(text).lines().filter(|line| !line.trim_ascii().is_empty()).count());
         }
         let values: Vec<_> =
             text.lines().take(4).filter_map(|line| Some((Json::parse(line)?, roughly(line)))).collect();

@@ -8,6 +8,7 @@ use gix::bstr::ByteSlice;
 use super::cli::Git;
 use super::{Store, Tree, Version};
 use crate::Unusable;
+use crate::config::without_bom;
 
 /// A file for git to use as its index.
 struct ScratchIndex(tempfile::TempDir);
@@ -34,7 +35,7 @@ impl ScratchIndex {
 impl Store {
     /// Applies `patch` exactly or not at all; then the error is an [`Unusable`]. An empty patch changes nothing.
     pub fn apply(&self, base: Version, patch: &[u8]) -> Result<Version> {
-        let patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch);
+        let patch = without_bom(patch);
         if patch.trim().is_empty() {
             return Ok(base);
         }
@@ -54,14 +55,10 @@ impl Store {
         let patch = [patch, ending].concat();
         let apply = ["-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--whitespace=nowarn", "-"];
         if let Err(error) = index.git(self.git()).args(apply).bytes(&patch) {
-            let suggestion = match patch.lines_with_terminator().all(|line| line.ends_with(b"\r\n")) {
-                true => "Every line of it ends in CRLF. Save it with LF, and mark it `-text` in .gitattributes.",
-                false => "Make it against the task's base, with `git diff --binary BASE`.",
-            };
             let message = format!("the patch does not apply to the base: {}", error.to_string().replace('\n', "; "));
             bail!(Unusable {
                 message: message.replace("error: ", "").replace(r#" (allow with "--allow-empty")"#, ""),
-                suggestion: suggestion.to_owned()
+                suggestion: advice_on(&patch).to_owned()
             });
         }
         Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..base })
@@ -88,6 +85,22 @@ impl Store {
         let lfs_storage = [("lfs.storage".to_owned(), self.path("lfs").display().to_string())];
         git.settings(&lfs_storage).args(["add", "--all"]).text().context("cannot read the working tree")?;
         Ok(Version { tree: self.with_submodules(index.tree(self)?)?, ..head })
+    }
+}
+
+/// For a patch that does not apply, perhaps because of how it was saved.
+fn advice_on(patch: &[u8]) -> &'static str {
+    let headers = || patch.lines_with_terminator().filter(|line| line.starts_with(b"diff --git "));
+    if patch.starts_with(b"\xff\xfe") {
+        "It is UTF-16, as PowerShell's `>` writes. Make it with `git diff --binary --output=FILE BASE`."
+    } else if headers().any(|line| line.contains(&b'\r')) {
+        "Its lines end in CRLF or CR. Save it with LF, and mark it `-text` in .gitattributes."
+    } else if headers().any(|line| line.ends_with(b" \n") || line.ends_with(b"\t\n")) {
+        "Blanks were added to the ends of its lines. Make it anew, with `git diff --binary --output=FILE BASE`."
+    } else if patch.contains(&b'\r') {
+        "Some of its lines end in CRLF, as the base's then have to. Make it anew, with `git diff --binary BASE`."
+    } else {
+        "Make it against the task's base, with `git diff --binary BASE`."
     }
 }
 

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::value::Json;
+use crate::config::without_bom;
 use crate::git::ByteSlice;
 use crate::grade::Stage;
 
@@ -57,7 +58,7 @@ impl Inputs {
             input: Json,
         }
         let (mut inputs, mut places) = (Self::default(), HashMap::new());
-        for (index, line) in stream.lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
+        for (index, line) in without_bom(stream).lines().enumerate().filter(|(_, line)| !line.trim_ascii().is_empty()) {
             let parsed = serde_json::from_slice::<Line>(line).ok().filter(|_| line.trim_ascii().starts_with(b"{"));
             let Line { class, input } = parsed.ok_or_else(|| BadLine::new(index, line))?;
             let class = *places.entry(class).or_insert_with_key(|class| {

@@ -6,6 +6,8 @@ use serde::de::{Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::config::without_bom;
+
 /// What is nested deeper is compared as it is written.
 const DEEPEST: usize = 64;
 
@@ -16,7 +18,7 @@ pub struct Json(Box<RawValue>);
 
 impl Json {
     pub fn parse(line: &[u8]) -> Option<Self> {
-        serde_json::from_slice(line).ok()
+        serde_json::from_slice(without_bom(line)).ok()
     }
 
     pub fn text(&self) -> &str {
@@ -116,7 +118,7 @@ mod tests {
             (r#"{"a":1,"b":[2]}"#, " { \"b\": [2.0], \"\\u0061\": 10e-1 }\r"),
             (r#""👍/""#, r#""\ud83d\udc4d\/""#),
             (r#""\ud800""#, r#""\uD800""#),
-            ("-0.0", "0"),
+            ("-0.0", "\u{feff}0"),
             ("1200", "1.2E+3"),
         ] {
             assert_eq!(json(a), json(b));

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::record::{RECORD_VERSION, Record};
 use crate::Unusable;
-use crate::config::{Disk, FOLDER, Guard, Limit, render_mistakes};
+use crate::config::{Disk, FOLDER, Guard, Limit, render_mistakes, without_bom};
 
 /// Ends the name of the folder that holds a record's patch and transcripts.
 pub const FILES_SUFFIX: &str = ".files";
@@ -162,6 +162,7 @@ pub fn parse_record(json: &[u8], path: &Path) -> Result<Option<Record>> {
         #[serde(rename = "digests")]
         _digests: serde::de::IgnoredAny,
     }
+    let json = without_bom(json);
     let error = match serde_json::from_slice::<Record>(json) {
         Ok(record) if record.version == RECORD_VERSION => return Ok(Some(record)),
         parsed => parsed.err().map(|error| error.to_string()).unwrap_or_default(),

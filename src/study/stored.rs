@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Unusable;
+use crate::config::without_bom;
 use crate::harness::results::Results;
 
 pub const VERSION: u32 = 1;
@@ -47,6 +48,7 @@ pub fn to_json(document: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 pub fn parse<T: DeserializeOwned>(json: &[u8], path: &Path) -> Result<T> {
+    let json = without_bom(json);
     let damaged =
         |error| Unusable::new(format!("{} is damaged: {error}", path.display()), "Restore the file, or remove it.");
     let Stamp { version, .. } = serde_json::from_slice(json).map_err(damaged)?;

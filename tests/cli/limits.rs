@@ -118,7 +118,7 @@ fn the_tests_of_a_report() {
 
 #[test]
 fn the_names_in_a_report() {
-    let code = r"printf 'running 1 test\nfailures:\n'; for n in {1..40}; do printf '%8000000s\n'; done";
+    let code = r"printf 'running 1 test\nfailures:\n'; for n in {1..40}; do printf '    %08000000d\n' 0; done";
     cut_off("libtest", MIB_FOR_A_STREAM, code, "the names in the report take more than 256 MiB");
 }
 

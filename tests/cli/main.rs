@@ -42,6 +42,7 @@ mod repeats;
 mod report;
 mod rounds;
 mod sample;
+mod saved;
 mod scoring;
 mod scripted;
 mod seal;

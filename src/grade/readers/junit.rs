@@ -97,6 +97,9 @@ struct Case {
 impl Document {
     /// The error completes a sentence about the file.
     fn parse(&mut self, text: &str, findings: &mut Findings) -> Result<(), String> {
+        if text.starts_with("\u{fffd}\u{fffd}") {
+            return Err("is not UTF-8".into());
+        }
         let mut reader = quick_xml::Reader::from_str(text);
         reader.config_mut().expand_empty_elements = true;
         reader.config_mut().allow_dangling_amp = true;
@@ -168,6 +171,9 @@ impl Document {
                     return Ok(());
                 };
                 case.failed = true;
+                if attribute(element, "type")?.is_some_and(|kind| kind == "incomplete") {
+                    findings.cut_off("a test of `node --test` started and never ended");
+                }
                 if case.class == "Test suite failed to run"
                     || attribute(element, "message")?.is_some_and(|message| message == "collection failure")
                 {

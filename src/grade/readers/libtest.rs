@@ -65,6 +65,8 @@ struct Counts {
 
 impl Parser {
     pub fn line(&mut self, line: &str, findings: &mut Findings) {
+        // A test's own output may follow its dots, on the next line.
+        let line = if line.ends_with(" ... ") { line } else { line.trim_end() };
         if !self.runs.last().is_some_and(|run| run.in_details)
             && let Some(promised) = run_header(line)
         {

@@ -121,3 +121,9 @@ fn other_xml_after_a_report_hides_nothing() {
     let xml = format!("{PASSING}<other/><testsuite><testcase name='b'><failure/></testcase></testsuite>");
     assert_report(&read_xml(xml, ""), &["+ c::a"], cut_off("the report has other XML after its report"));
 }
+
+#[test]
+fn node_marks_a_test_that_never_ended() {
+    let xml = "<testsuites><testcase classname='test' name='a'><failure type='incomplete'/></testcase></testsuites>";
+    assert_report(&read_xml(xml, ""), &["- test::a"], cut_off("a test of `node --test` started and never ended"));
+}
