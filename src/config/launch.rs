@@ -12,7 +12,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 /// A here-document that is only printed or written.
 static DOCUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\b(?:cat|tee)\b[^<]*<<-? *['"]?(\w+)[^|]*$"#));
 static SUBSTITUTION: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\$\(([^"]*)"#));
-static PRELUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\w+=|(?:exec|env|if|then|else|do|timeout|\d+\w?)$)"));
+static PRELUDE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:\w+=|(?:exec|env|time|if|elif|then|else|while|do|[{!]|timeout|\d+\w?)$)"));
 static INTERPRETER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?:^|/)(?:(?:ba|da|z)?sh|source|python[\d.]*|node|ruby|perl|php|tsx)$"));
 /// These take a script after the word `run`.
@@ -98,7 +99,9 @@ fn started_by(words: &[Match], is_first: bool) -> Vec<Launch> {
 /// What `-c` is given, and what `$(…)` runs inside double quotes.
 fn quoted_scripts<'a>(words: &[Match<'a>]) -> Vec<&'a str> {
     let is_c = |option: &str| option.starts_with('-') && !option.starts_with("--") && option.ends_with('c');
-    let given = words.windows(2).filter(|pair| is_c(pair[0].as_str())).filter_map(|pair| unquoted(pair[1].as_str()));
+    let given = (2..words.len()).filter(|&at| is_c(words[at - 1].as_str())).filter_map(|at| {
+        unquoted(words[at].as_str()).or(INTERPRETER.is_match(words[at - 2].as_str()).then(|| words[at].as_str()))
+    });
     let expanded = words.iter().map(Match::as_str).filter(|word| word.contains('"') && !word.starts_with('\''));
     let substituted = expanded.flat_map(|word| SUBSTITUTION.captures_iter(word)).map(|found| found.extract::<1>().1[0]);
     given.chain(substituted).collect()
