@@ -148,7 +148,7 @@ async fn mend(
     }
     if only_some_tests_fail(&glance) {
         let failed = some_of(glance.failed.iter().map(String::as_str));
-        told.push(format!("{failed} failed on HEAD, so `grader.ignore` leaves that out. Checks have no network."));
+        told.push(format!("`grader.ignore` leaves out what failed on HEAD, perhaps for want of a network: {failed}."));
         mended.recipe.ignore = globs(&glance.failed).collect();
         mended = Recognised::new(mended.recipe).context("a test's id is no valid text")?;
         glance = glance_at(lab, head, &mended.defaults).await?;

@@ -99,7 +99,7 @@ impl Reader {
             let today = self.today.defaults.grader.as_ref();
             own.grader.is_some_and(|own| Some(hidden_patterns(&own)) != today.map(hidden_patterns))
         };
-        Ok(has_other_tests()
+        Ok(self.store.entry(head.tree, FOLDER)?.is_some() && has_other_tests()
             || self.store.changes(base.tree, head.tree)?.iter().any(|change| is_suggestive(&change.path)))
     }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::narrow::narrowed;
 use super::{Candidate, Drafter, Dropped, Reason, issue};
 use crate::config::{IdGlobs, Task};
-use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Role, Unplanned};
+use crate::grade::{Glance, Lab, Outcome, Plan, Rig, Role};
 use crate::process::blocking;
 
 #[derive(Clone, Copy)]
@@ -144,12 +144,7 @@ fn fails_own_tests(good: &Glance) -> Dropped {
 
 pub(super) async fn rig(lab: &Rc<Lab>, task: Task) -> Result<Rig> {
     let store = lab.sources.store(task.repo.as_ref().map(|repo| repo.value.as_str()))?;
-    let plan = blocking(move || {
-        Plan::new(task, store).map_err(|unplanned| match unplanned {
-            Unplanned::Failed(error) => error,
-            Unplanned::Mistakes(found) => crate::Unusable::new(&found[0].message, &found[0].suggestion).into(),
-        })
-    });
+    let plan = blocking(move || Ok(Plan::new(task, store)?));
     Ok(Rig::new(lab.clone(), plan.await?))
 }
 

@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::Span;
-use crate::Unusable;
 use crate::change::{self, Change, NAME};
 use crate::config::{CalibrationSettings, CheckSettings, Defaults, IdGlobs, Mode, Task, recognise};
 use crate::git::{Store, TreeFiles};
-use crate::grade::{Calibration, Code, Finding, Kind, Lab, Outcome, Plan, Rig, TaskResult, Unplanned, some_of};
+use crate::grade::{Calibration, Code, Finding, Kind, Lab, Outcome, Plan, Rig, TaskResult, some_of};
 use crate::process::blocking;
 
 /// The result, where there were tests to try, and sentences on what was and was not judged.
@@ -138,12 +137,7 @@ fn with_checks(defaults: Defaults, store: &Store, span: Span) -> Defaults {
 
 async fn calibrate(lab: &Rc<Lab>, store: &Store, task: Task, repeat: NonZeroU32) -> Result<Calibration> {
     let store = store.clone();
-    let plan = blocking(move || {
-        Plan::new(task, store).map_err(|unplanned| match unplanned {
-            Unplanned::Failed(error) => error,
-            Unplanned::Mistakes(mistakes) => anyhow!(Unusable::new(&mistakes[0].message, &mistakes[0].suggestion)),
-        })
-    });
+    let plan = blocking(move || Ok(Plan::new(task, store)?));
     Rig::new(lab.clone(), plan.await?).calibrate(repeat).await
 }
 

@@ -10,6 +10,9 @@ use gix::bstr::{BStr, BString};
 use super::{Kind, Store, Tree};
 use crate::config::{Entry, FileKind, Files};
 
+/// How many decoded folders are kept. Every commit of a history brings new ones.
+const MOST_FOLDERS: usize = 512;
+
 pub struct TreeFiles<'a> {
     pub store: &'a Store,
     pub tree: Tree,
@@ -38,6 +41,9 @@ impl TreeFiles<'_> {
     /// Kept, as decoding a folder for each of its files would take time in the square of their number.
     fn folder(&self, tree: Tree) -> io::Result<Arc<HashMap<BString, super::Entry>>> {
         let mut folders = self.store.0.folders.lock().expect("no holder panics");
+        if folders.len() >= MOST_FOLDERS {
+            folders.clear();
+        }
         if let Vacant(unknown) = folders.entry(tree) {
             unknown.insert(Arc::new(self.store.list(tree).map_err(io::Error::other)?.into_iter().collect()));
         }

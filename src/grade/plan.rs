@@ -44,6 +44,16 @@ impl From<anyhow::Error> for Unplanned {
     }
 }
 
+/// For a task that has no file, in which a mistake could be shown.
+impl From<Unplanned> for anyhow::Error {
+    fn from(unplanned: Unplanned) -> Self {
+        match unplanned {
+            Unplanned::Failed(error) => error,
+            Unplanned::Mistakes(found) => Unusable::new(&found[0].message, &found[0].suggestion).into(),
+        }
+    }
+}
+
 impl Unplanned {
     /// An [`Unusable`] is a mistake at the place that led to it.
     pub fn at(at: &Location, error: anyhow::Error) -> Self {

@@ -16,7 +16,7 @@ fn package(library: &str) -> Repo {
 fn writes_what_passes_on_head_and_names_the_tests_that_it_leaves_out() {
     let repo = package("#[test] fn adds() {}\n#[test] fn offline() { panic!() }\n");
     repo.git(&["branch", "--move", "trunk"]);
-    let run = repo.judge("init").run().exits(0).says("`offline` failed on HEAD").never_says("git ignores");
+    let run = repo.judge("init").run().exits(0).says("for want of a network: `offline`").never_says("git ignores");
     let run = run.says(&format!("Replace `OWNER/orbi` in {WORKFLOW} with"));
     assert_eq!(strings(&run.json()["written"]), [WORKFLOW, CONFIG]);
     assert_eq!((run.setups(), run.trials(), &run.json()["passed"]), (1, 1, &1.into()));

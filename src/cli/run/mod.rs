@@ -1,5 +1,7 @@
 //! `orbi run`: have agents fix each task, and score their work with its calibrated grader.
 
+mod dry;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -12,13 +14,13 @@ use tokio::sync::Semaphore;
 
 use super::console::Console;
 use super::options::{CalibrationOptions, RunOptions, Shard};
-use super::project::{OpenProject, require};
+use super::project::OpenProject;
 use crate::config::{Harness, Project};
-use crate::grade::{Lab, Planned};
+use crate::grade::Planned;
 use crate::harness::record::Record;
 use crate::harness::results::Results;
 use crate::harness::{Crew, Declared, History, Need, Runs, keep_guard, require_seal};
-use crate::report::{RunReport, RunSource, count};
+use crate::report::{RunReport, RunSource};
 use crate::study::{Receipt, Stamped, Work};
 
 #[derive(clap::Args)]
@@ -68,9 +70,7 @@ impl Args {
     pub async fn run(self, console: &Console) -> Result<ExitCode> {
         let agenda = self.agenda(OpenProject::here(&self.run.cache)?).await?;
         if self.dry_run {
-            let Agenda { project: OpenProject { sources, loaded }, planned, harnesses, history, .. } = agenda;
-            let lab = self.run.quiet_lab(sources, console).await?;
-            return self.list(planned, harnesses, &loaded.project, &lab, &history, console).await;
+            return self.list(agenda, console).await;
         }
         Ok(console.conclude_drawn(&self.carry_out(agenda, console).await?.draw()))
     }
@@ -176,44 +176,5 @@ impl Args {
             list.extend((!list.contains(name)).then(|| name.clone()));
         }
         (tasks, harnesses)
-    }
-
-    async fn list(
-        &self,
-        planned: Vec<Planned>,
-        harnesses: Vec<Harness>,
-        project: &Project,
-        lab: &Lab,
-        history: &History,
-        console: &Console,
-    ) -> Result<ExitCode> {
-        let mut crews = Vec::new();
-        for harness in harnesses {
-            let assembled = Crew::without_keys(harness.clone(), project.providers.clone(), lab).await;
-            if let Ok(Err(error)) = assembled.as_ref().map(Crew::require_keys) {
-                tracing::warn!("new runs would not start: {error:#}");
-            }
-            crews.push(assembled.unwrap_or_else(|error| {
-                tracing::warn!("these runs would not start: {error:#}");
-                Crew::unchecked(harness, project.providers.clone(), lab)
-            }));
-        }
-        if let Err(error) = require_seal(lab, self.unsealed) {
-            tracing::warn!("these runs would not start: {error:#}");
-        }
-        let (mut runs, mut text) = (Vec::new(), String::new());
-        for planned in planned {
-            let plan = require(planned)?;
-            for slot in history.slots(&plan, &crews, self.repeats) {
-                let (task, harness, need) = (&plan.task.name, &slot.crew.harness.name, slot.need.as_str());
-                text += &format!("{need:7}  {task}/{harness}/{}\n", slot.repeat);
-                runs.push(json!({"task": task, "harness": harness, "repeat": slot.repeat, "need": need}));
-            }
-        }
-        let [run, regrade, done] =
-            ["run", "regrade", "done"].map(|need| runs.iter().filter(|it| it["need"] == need).count());
-        text += &format!("{}: {run} to run, {regrade} to regrade, {done} done.\n", count(runs.len(), "run"));
-        console.tell(true, &json!({"runs": runs}), &text);
-        Ok(ExitCode::SUCCESS)
     }
 }
