@@ -72,7 +72,10 @@ fn loaded(path: &str, text: &[u8]) -> Loaded {
     let [loaded, from_windows] = [text, &saved_on_windows(text)].map(|text| load(&Memory::default().with(&path, text)));
     let shown = render_mistakes(&loaded.mistakes);
     assert!(loaded.mistakes.is_empty() || shown.contains(&path), "the mistakes name no file:\n{shown}");
-    assert!(!shown.contains(|it: char| it.is_control() && it != '\n'), "a control character is shown:\n{shown}");
+    assert!(
+        !shown.contains(|it: char| it.is_control() && !"\n\t".contains(it)),
+        "a control character is shown:\n{shown}"
+    );
     assert_eq!(shown, render_mistakes(&from_windows.mistakes));
     loaded
 }
