@@ -59,7 +59,7 @@ impl Delivery<'_> {
             })
             .collect();
         (result.holds, result.report) =
-            (document.conclusion() == Conclusion::Held, report::page_of(&document, REPORT_BYTES));
+            (document.conclusion() == Conclusion::Held, report::markdown_within(&document, REPORT_BYTES));
         if let Some(passed) = &mut self.progress.borrow_mut().passed {
             passed.check = Some(result);
         }

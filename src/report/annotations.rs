@@ -1,7 +1,7 @@
 //! A document as the workflow commands that mark lines of a pull request.
 
 use super::inert::{plain, plain_line};
-use super::{Document, wording};
+use super::{Document, shorten, wording};
 use crate::grade::{Finding, ScoreOutcome, TaskResult};
 
 /// The runner's limits, for each level in each step.
@@ -89,7 +89,7 @@ impl<'a> Annotation<'a> {
 
     pub fn command(&self, level: &str) -> String {
         let place = self.file.map(|file| format!("file={},line={},", property(file), self.line.unwrap_or(1)));
-        let message = data(&wording::shorten(&plain(&self.message), LONGEST_MESSAGE));
+        let message = data(&shorten(&plain(&self.message), LONGEST_MESSAGE));
         format!("::{level} {}title={}::{message}\n", place.unwrap_or_default(), property(&self.title))
     }
 }

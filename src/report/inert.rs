@@ -14,15 +14,18 @@ pub fn plain(text: &str) -> String {
         LazyLock::new(|| pattern(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\([0-B])"));
     static HIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(UNSEEN));
 
-    // Most text is like this, and the patterns take longer to compile than a quick command runs.
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
-        && !text.contains("##[")
-        && !text.lines().any(|line| line.trim_start().starts_with("::"))
-    {
+    if is_plain_ascii(text) {
         return text.to_owned();
     }
     let text = ANSI.replace_all(text, "").replace("\r\n", "\n");
     defuse(&HIDDEN.replace_all(&text, |found: &Captures| found[0].escape_default().to_string()))
+}
+
+/// Most text is, and then [`plain`] has no pattern to compile or run.
+pub(super) fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
+        && !text.contains("##[")
+        && !text.lines().any(|line| line.trim_start().starts_with("::"))
 }
 
 /// [`plain`], on one line.

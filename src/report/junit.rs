@@ -4,8 +4,8 @@ use anyhow::Result;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use super::excerpt::log_end;
 use super::inert::{plain, plain_line};
-use super::wording;
 use crate::grade::{Conclusion, TaskResult};
 
 pub fn junit(tasks: &[TaskResult]) -> Result<Vec<u8>> {
@@ -33,7 +33,7 @@ fn case(writer: &mut Writer<Vec<u8>>, task: &TaskResult) -> std::io::Result<()> 
     let Some(element) = refusal(task) else { return case.write_empty().map(drop) };
     let codes: Vec<_> = task.problems.iter().map(|problem| problem.code.as_str()).collect();
     let details = task.problems.iter().map(|problem| {
-        let log = problem.log.as_deref().map(wording::log_end).unwrap_or_default();
+        let log = problem.log.as_deref().map(log_end).unwrap_or_default();
         format!("{}\n{}\n{log}\n", problem.message, problem.next)
     });
     let details = legal(plain(&details.collect::<String>()));

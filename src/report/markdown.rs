@@ -1,8 +1,8 @@
 //! A document as Markdown for a job summary, with what matters most first.
 
+use super::excerpt::{Sample, log_end};
 use super::markup::{code, code_block, prose, row};
-use super::wording::{self, Sample};
-use super::{Document, Gate};
+use super::{Document, Gate, wording};
 use crate::config::Mistake;
 use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResult, TaskResult};
 
@@ -19,15 +19,15 @@ pub(super) struct Section {
 }
 
 pub fn markdown(document: &Document) -> String {
-    page(document, MOST_BYTES)
+    markdown_within(document, MOST_BYTES)
 }
 
 /// For a pull request whose head is the commit `head`.
 pub fn comment(document: &Document, head: &str) -> String {
-    format!("{}\nJudged at {}.\n", page(document, MOST_COMMENT_BYTES), code(head))
+    format!("{}\nJudged at {}.\n", markdown_within(document, MOST_COMMENT_BYTES), code(head))
 }
 
-pub fn page(document: &Document, most_bytes: usize) -> String {
+pub fn markdown_within(document: &Document, most_bytes: usize) -> String {
     let mark = match document.conclusion() {
         Conclusion::Held if document.proves_something() => "✅",
         Conclusion::Held | Conclusion::Undecided => "⚠️",
@@ -113,7 +113,7 @@ fn warning(task: &TaskResult, finding: &Finding) -> Section {
 
 pub(super) fn log(text: Option<&str>) -> String {
     let text = text.filter(|text| !text.trim().is_empty());
-    text.map(|text| format!("\n{}\n", code_block(&wording::log_end(text)))).unwrap_or_default()
+    text.map(|text| format!("\n{}\n", code_block(&log_end(text)))).unwrap_or_default()
 }
 
 fn task(task: &TaskResult) -> Section {

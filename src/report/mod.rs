@@ -6,6 +6,7 @@ mod document;
 mod drawn;
 #[cfg(test)]
 mod examples;
+mod excerpt;
 mod guard;
 mod inert;
 mod json;
@@ -24,9 +25,11 @@ pub use guard::markdown as guard_markdown;
 pub use inert::plain;
 pub use json::{json, json_of};
 pub use junit::junit;
-pub use markdown::{comment, markdown, page as page_of};
+pub use markdown::{comment, markdown, markdown_within};
 pub use markup::{code, code_block, cut, prose};
 pub use runs::{RunReport, RunSource};
 pub use study::{PredictionReport, csv, dollars, draw_experiment, draw_summary, page};
 pub use terminal::terminal;
-pub use wording::{count, shorten};
+pub use wording::count;
+
+pub use crate::grade::shorten;

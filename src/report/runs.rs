@@ -8,7 +8,7 @@ use serde_json::json;
 use super::inert::{plain, plain_line};
 use super::markup::{code, prose, row};
 use super::terminal::aligned;
-use super::{Drawn, count, errors, json_of};
+use super::{Drawn, count, errors, json_of, shorten};
 use crate::grade::{Conclusion, TaskResult, some_of};
 use crate::harness::record::{Outcome, Record, Stop, Tokens};
 
@@ -118,7 +118,7 @@ impl RunReport {
     }
 
     fn summary(&self, notes: &[String]) -> String {
-        let mut page: String = notes.iter().map(|note| prose(&super::wording::shorten(note, 500)) + "\n\n").collect();
+        let mut page: String = notes.iter().map(|note| prose(&shorten(note, 500)) + "\n\n").collect();
         if !self.runs.is_empty() {
             page += &(row(&COLUMNS) + &row(&["---"; COLUMNS.len()]));
         }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
+use super::excerpt::{Sample, log_end};
 use super::inert::{plain, plain_line};
-use super::wording::{self, Sample};
-use super::{Document, Gate};
+use super::{Document, Gate, wording};
 use crate::config::render_mistakes;
 use crate::grade::{Conclusion, Finding, RevisionResult, ScoreOutcome, ScoreResult, TaskResult};
 
@@ -142,7 +142,7 @@ pub(super) fn labelled(style: Style, label: &str, text: &str) -> String {
 }
 
 fn log(text: &str) -> String {
-    indent("    │ ", &wording::log_end(text))
+    indent("    │ ", &log_end(text))
 }
 
 /// A line for each row. The columns of `numbers` go to the right.

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::sheet::{Block, Cell, Sheet, Table};
 use crate::grade::{Conclusion, ScoreOutcome, TaskResult, some_of};
-use crate::report::wording::{score_outcome, shorten};
-use crate::report::{Drawn, count, errors, json_of};
+use crate::report::wording::score_outcome;
+use crate::report::{Drawn, count, errors, json_of, shorten};
 use crate::study::PredictionScore;
 
 #[derive(Serialize)]

@@ -10,7 +10,8 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use super::numbers::day;
 use super::{comparison, overview};
 use crate::grade::TaskResult;
-use crate::report::{plain, wording};
+use crate::report::inert::{is_plain_ascii, plain};
+use crate::report::wording;
 use crate::study::{Archive, Experiment, Summary};
 
 const TEMPLATES: [(&str, &str); 4] = [
@@ -24,9 +25,11 @@ pub fn page(summary: &Summary, archive: &Archive) -> Result<String> {
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     // The template's name ends in `.html`, so whatever it prints is escaped. This also spells out unseen characters.
-    templates.set_formatter(|out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
-        Some(text) => minijinja::escape_formatter(out, state, &plain(text).into()),
-        None => minijinja::escape_formatter(out, state, value),
+    templates.set_formatter(|out, state, value| {
+        match value.as_str().filter(|text| !value.is_safe() && !is_plain_ascii(text)) {
+            Some(text) => minijinja::escape_formatter(out, state, &plain(text).into()),
+            None => minijinja::escape_formatter(out, state, value),
+        }
     });
     TEMPLATES.into_iter().try_for_each(|(name, source)| templates.add_template(name, source))?;
 

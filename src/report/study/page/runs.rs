@@ -7,8 +7,8 @@ use minijinja::value::Serde;
 use minijinja::{Value, context};
 
 use crate::harness::record::{Outcome, Record};
+use crate::report::excerpt::Sample;
 use crate::report::study::numbers::{dollars, minutes, tokens};
-use crate::report::wording::Sample;
 use crate::study::{Archive, Run, RunLine, SetSummary, Summary, tally};
 
 /// A longer file keeps its start and its end.
