@@ -16,7 +16,6 @@ GUARD = {
     "generate": """echo '{"class": "all", "input": 0}'""",
     "observe": "node -p 'require(\"./level.js\")'",
     "oracles": {"one": """echo '{"expect": 1}'"""},
-    "must_fix": ["all"],
 }
 DECLARED = {
     "harnesses/a": {"implement": AGENT},

@@ -32,7 +32,7 @@ COMMANDS = {
     "score t0 --predictions ../predictions.jsonl": "1 of 1",
     "pin t0 untested.js:1": "to the known-bads of t0",
     "shell t0 good -- cat level.js": "module.exports = 1;",
-    "guard level --base before --head after --seed 1": "Passed:",
+    "guard level --base before --head after --seed 1 --format json": '"fixed": 1,',
     "run t0 --harness a b --unsealed --results ../results": "1 of 2 scored runs passed",
     "report --results ../results": "2 runs",
     "compare a b --results ../results": "-100",
