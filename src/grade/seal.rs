@@ -12,6 +12,9 @@ use crate::git::Version;
 
 const DOUBT: &str = "it passes only when its setup has the network, where a release can hold the fix. If the patch \
     fetches no such release, `orbi score --patch` gives its verdict";
+/// The next step for a task that cannot do without the machine's package caches.
+pub(super) const MEND_CACHES: &str = "Have `setup` fetch all that the checks need. Where no registry can be reached, \
+    `--isolation copy --unsealed` runs with those caches, and with your own access";
 
 impl Calibrated<'_> {
     pub async fn score_sealed(self, name: &str, candidate: Version) -> Result<ScoreResult> {
@@ -24,8 +27,7 @@ impl Calibrated<'_> {
     pub(super) async fn require_own_packages(self, evidence: &Evidence) -> Result<()> {
         ensure!(
             self.good_passes(&self.0.rig.supplied(Supply::Network), evidence, Trust::Declared).await?,
-            "the known-good fails without the machine's package caches, which agents do not get. Have `setup` fetch \
-             all that the checks need."
+            "the known-good fails without the machine's package caches, which agents do not get. {MEND_CACHES}"
         );
         Ok(())
     }

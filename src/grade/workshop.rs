@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use tokio::sync::OnceCell;
 
 use super::hidden::without_tasks;
+use super::seal::MEND_CACHES;
 use super::secrets::Secrets;
 use super::setups::{Instance, Order, Reservation};
 use super::trial::{Mishap, script};
@@ -139,12 +140,12 @@ impl Workshop {
 
 /// The setup that `order` asks for on a base.
 pub(super) async fn of_base(lab: &Lab, order: &Order) -> Result<Rc<Instance>> {
-    let caches = if order.supply.is_sealed() { " and the machine's package caches" } else { "" };
     match lab.setups.own(lab, order).await {
         Ok(instance) => Ok(instance),
-        Err(Mishap::Setup { exit, log }) => {
-            bail!("on the base, without hidden files{caches}, the setup {exit}:\n{log}")
-        }
+        Err(Mishap::Setup { exit, log }) if order.supply.is_sealed() => bail!(
+            "on the base, without hidden files and the machine's package caches, the setup {exit}:\n{log}\n{MEND_CACHES}"
+        ),
+        Err(Mishap::Setup { exit, log }) => bail!("on the base, without hidden files, the setup {exit}:\n{log}"),
         Err(Mishap::Machine(cause)) => bail!(cause),
     }
 }

@@ -96,7 +96,10 @@ fn a_task_that_passes_only_with_the_machines_caches_starts_no_agent() {
         let repo = Repo::uncommitted_sample(isolation);
         repo.commit_both(USE_LIBRARY).implementer(FIX, "");
         plant(&repo, "home/.cargo/registry/library", "");
-        assert_eq!(start(&repo).exits(3).says("Have `setup` fetch").implementers(), 0);
+        assert_eq!(start(&repo).exits(3).says("`--isolation copy --unsealed`").implementers(), 0);
+        let unsealed = repo.orbi(&["run", "--harness=h", "--isolation=copy", "--unsealed", "--format=json"]);
+        let run = unsealed.env("CARGO_HOME", repo.outside("home/.cargo")).run().only_run();
+        assert_eq!(json!([run["outcome"], run["sealed"]]), json!(["pass", false]));
     });
 }
 
