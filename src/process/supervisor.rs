@@ -55,6 +55,8 @@ fn run(job: &Job, mut lifeline: UnixStream) -> Result<Exit> {
         process::set_child_subreaper(Some(process::getpid()))?;
         // The command has the same uid, and must not reach the socket through ptrace or /proc.
         process::set_dumpable_behavior(process::DumpableBehavior::NotDumpable)?;
+        // orbi's allocator turns them off, and the command would inherit that.
+        let _only_slower = rustix::thread::disable_transparent_huge_pages(false);
     }
     let mut command = Command::new(&job.program);
     command.args(&job.args).current_dir(&job.cwd).env_clear().envs(&job.env);

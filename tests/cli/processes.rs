@@ -119,3 +119,14 @@ fn serial_trials_run_one_at_a_time() {
         assert_eq!(overlaps.join().unwrap(), [false, false]);
     });
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_check_may_use_huge_pages_though_orbi_does_not() {
+    in_both_modes(|mode| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let outside = status.lines().find(|line| line.starts_with("THP_enabled")).unwrap();
+        let repo = Repo::uncommitted_sample(mode);
+        repo.commit_both(&format!("check same \"grep -x '{outside}' /proc/self/status\"")).calibrate().calibrated();
+    });
+}
