@@ -14,7 +14,7 @@ use super::observe::Seen;
 use super::progress::blocker;
 use super::stage::Stage;
 use crate::git::{Tree, Version};
-use crate::grade::{Key, Workshop};
+use crate::grade::{Key, Supply, Workshop};
 use crate::harness::record::{Kind, Outcome, Record, Stop};
 use crate::harness::results::Stored;
 use crate::harness::{Crew, Job, Journal, Work};
@@ -63,8 +63,16 @@ impl Delivery<'_> {
         let issue = self.brief(seen).await?;
         let (name, environment) = (format!("issue-{}", self.number), project.defaults.environment.clone());
         let checks = project.defaults.grader.as_ref();
-        let workshop =
-            Workshop::new(site.lab.clone(), site.store.clone(), bench.base, environment, checks, &name).await?;
+        let workshop = Workshop::new(
+            Supply::Machine,
+            site.lab.clone(),
+            site.store.clone(),
+            bench.base,
+            environment,
+            checks,
+            &name,
+        )
+        .await?;
 
         let start = self.begin(seen, &bench).await?;
         let mut record = crew.record(Kind::Delivery, &name, self.progress.borrow().spent.len() as u32 + 1);

@@ -44,17 +44,6 @@ pub struct Desk<'a> {
 impl Workshop {
     /// Runs the setup on `base`, which is a commit as it is, unless the cache has it. `checks` is that of `config.yml`.
     pub async fn new(
-        lab: Rc<Lab>,
-        store: Store,
-        base: Version,
-        environment: Environment,
-        checks: Option<&Grader>,
-        label: &str,
-    ) -> Result<Self> {
-        Self::supplied(Supply::Machine, lab, store, base, environment, checks, label).await
-    }
-
-    async fn supplied(
         supply: Supply,
         lab: Rc<Lab>,
         store: Store,
@@ -183,7 +172,7 @@ impl Calibrated<'_> {
         let (lab, environment) = (rig.lab.clone(), task.environment.clone());
         let rig = rig.supplied(if sealed { Supply::Network } else { Supply::Machine });
         let workshop =
-            Workshop::supplied(rig.supply.clone(), lab, store.clone(), *base_version, environment, checks, &task.name)
+            Workshop::new(rig.supply.clone(), lab, store.clone(), *base_version, environment, checks, &task.name)
                 .await?;
         let lends_setup = self.borrow_from_base(&rig, &evidence, rig.plan.base()).await?.is_some();
         if sealed && !lends_setup {

@@ -71,13 +71,13 @@ pub struct Printed {
 }
 
 /// A workspace with a guard's files in it.
-pub struct Desk<'a> {
+pub struct Station<'a> {
     pub stage: &'a Stage<'a>,
     pub workspace: &'a Workspace,
     pub guard: &'a Guard,
 }
 
-impl Desk<'_> {
+impl Station<'_> {
     pub async fn call(&self, call: Call<'_>) -> Result<Printed> {
         let exchange = self.workspace.exchange()?;
         let stdin = exchange.outside.join("inputs");

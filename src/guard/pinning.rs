@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::commands::{Call, Desk, Printed};
+use super::commands::{Call, Printed, Station};
 use super::inputs::{BadLine, Input};
 use super::value::Json;
 use crate::git::ByteSlice;
@@ -64,7 +64,7 @@ pub enum Fault {
 
 /// The search for one command's replies.
 pub struct Search<'a> {
-    pub desk: &'a Desk<'a>,
+    pub station: &'a Station<'a>,
     pub script: &'a str,
     pub inputs: &'a [&'a Input],
     /// Whether a crash on the input at this place already blocks.
@@ -95,7 +95,7 @@ struct Group {
 impl Search<'_> {
     /// One reply for each input, in their order.
     pub async fn run(&self) -> Result<Result<Vec<Reply>, Fault>> {
-        let (guard, start) = (self.desk.guard, Instant::now());
+        let (guard, start) = (self.station.guard, Instant::now());
         let left = || guard.timeout.saturating_sub(start.elapsed());
         let mut progress = Progress {
             replies: vec![Reply::Skipped; self.inputs.len()],
@@ -120,7 +120,7 @@ impl Search<'_> {
                 return Ok(Err(Fault::OutOfTime));
             } else if progress.idle.is_none() {
                 // Starting may take long, as when the command compiles, and that is no input's fault.
-                progress.idle = Some(self.desk.call(Call::new(self.script, left())).await?);
+                progress.idle = Some(self.station.call(Call::new(self.script, left())).await?);
                 progress.narrow(&places, printed);
             } else if let [place] = places[..] {
                 let weight = if printed.exit == Exit::TimedOut { WEIGHT_OF_A_HANG } else { 1 };
@@ -142,7 +142,7 @@ impl Search<'_> {
             stdin.extend_from_slice(self.inputs[place].value.text().as_bytes());
             stdin.push(b'\n');
         }
-        let for_one = self.desk.guard.input_timeout;
+        let for_one = self.station.guard.input_timeout;
         let wait = if places.len() == 1 { for_one } else { for_one.min(PATIENCE) };
         let mut call = Call { stdin: &stdin, silence: wait, ..Call::new(self.script, limit) };
         if let Some(idle) = idle {
@@ -150,13 +150,13 @@ impl Search<'_> {
             // Makes the hints exact where the command is in Python.
             call.env.insert("PYTHONUNBUFFERED".into(), "1".into());
         }
-        self.desk.call(call).await
+        self.station.call(call).await
     }
 
     fn values(&self, printed: Printed, inputs: usize) -> Result<Vec<Reply>, Fault> {
         let parse = |(index, line)| Json::parse(line).map(Reply::Value).ok_or_else(|| BadLine::new(index, line));
         let values: Result<Vec<_>, _> = printed.stdout.trim_ascii_end().lines().enumerate().map(parse).collect();
-        match values.map_err(|line| Fault::NotJson(line.redacted(self.desk.stage)))? {
+        match values.map_err(|line| Fault::NotJson(line.redacted(self.station.stage)))? {
             values if values.len() == inputs => Ok(values),
             values => Err(Fault::UnequalLength { inputs, lines: values.len(), log: printed.log }),
         }

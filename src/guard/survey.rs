@@ -4,7 +4,7 @@ use anyhow::Result;
 use tokio::sync::OnceCell;
 
 use super::GuardResult;
-use super::commands::{Call, Desk, all_files, observer_files};
+use super::commands::{Call, Station, all_files, observer_files};
 use super::findings::{self, Command};
 use super::inputs::{ADDED_INPUTS, BadLine, Input, Inputs, expectation};
 use super::judge::Evidence;
@@ -150,33 +150,33 @@ impl Survey<'_> {
 
     /// Runs the guard's setup, generator and oracles in one workspace on the base, which no observer ever enters.
     async fn ask<'i>(&self, stage: &Stage<'_>, share: impl FnOnce(Inputs) -> &'i Inputs) -> Result<Answers, Stop> {
-        let work = async |desk: Desk<'_>| {
-            let inputs: Vec<_> = share(self.generate(&desk).await?).list.iter().collect();
+        let work = async |station: Station<'_>| {
+            let inputs: Vec<_> = share(self.generate(&station).await?).list.iter().collect();
             let (mut answers, mut warnings) = (Vec::new(), Vec::new());
             for oracle in &self.guard.oracles {
                 let command = Command { title: format!("The oracle `{}`", oracle.name), script: &oracle.run };
-                let replies = replies(&desk, &command, &inputs, &|_| false).await??;
+                let replies = replies(&station, &command, &inputs, &|_| false).await??;
                 answers.push(expectations(&command, &replies, stage)?);
                 warnings.extend(crashes(&command, &replies)?);
             }
             Ok((answers, warnings))
         };
         let guard = self.guard;
-        stage.enter(all_files(guard), async |workspace| Ok(work(Desk { stage, workspace, guard }).await)).await?
+        stage.enter(all_files(guard), async |workspace| Ok(work(Station { stage, workspace, guard }).await)).await?
     }
 
-    async fn generate(&self, desk: &Desk<'_>) -> Result<Inputs, Stop> {
+    async fn generate(&self, station: &Station<'_>) -> Result<Inputs, Stop> {
         let guard = self.guard;
         if let Some(script) = &guard.setup {
             let to_log = format!("exec >&2; {}", script.value);
-            let printed = desk.call(Call { network: true, ..Call::new(&to_log, guard.timeout) }).await?;
+            let printed = station.call(Call { network: true, ..Call::new(&to_log, guard.timeout) }).await?;
             if !printed.exit.success() {
                 return Err(Command { title: "The guard's `setup`".into(), script }.failed(&printed).into());
             }
         }
         let command = Command { title: "`generate`".into(), script: &guard.generate };
         let env = [("ORBI_SEED".to_owned(), self.seed.0.to_string())].into();
-        let mut printed = desk.call(Call { env, ..Call::new(&guard.generate.value, guard.timeout) }).await?;
+        let mut printed = station.call(Call { env, ..Call::new(&guard.generate.value, guard.timeout) }).await?;
         if !printed.exit.success() {
             return Err(command.failed(&printed).into());
         }
@@ -185,7 +185,7 @@ impl Survey<'_> {
         }
         let form = r#"`{"class": NAME, "input": VALUE}`"#;
         let inputs =
-            Inputs::parse(&printed.stdout).map_err(|line| command.bad_line(&line.redacted(desk.stage), form))?;
+            Inputs::parse(&printed.stdout).map_err(|line| command.bad_line(&line.redacted(station.stage), form))?;
         if inputs.list.is_empty() {
             return Err(command.error("printed no inputs", &format!("Print {form} for each."), &printed.log).into());
         }
@@ -213,7 +213,7 @@ impl Survey<'_> {
         blocks: &dyn Fn(usize) -> bool,
     ) -> Result<Result<Vec<Reply>, Finding>> {
         let (guard, command) = (self.guard, self.observer(&side.name));
-        let work = async |workspace: &_| replies(&Desk { stage, workspace, guard }, &command, inputs, blocks).await;
+        let work = async |workspace: &_| replies(&Station { stage, workspace, guard }, &command, inputs, blocks).await;
         stage.enter(observer_files(guard), work).await
     }
 
@@ -223,12 +223,12 @@ impl Survey<'_> {
 }
 
 async fn replies(
-    desk: &Desk<'_>,
+    station: &Station<'_>,
     command: &Command<'_>,
     inputs: &[&Input],
     blocks: &dyn Fn(usize) -> bool,
 ) -> Result<Result<Vec<Reply>, Finding>> {
-    let replies = Search { desk, script: &command.script.value, inputs, blocks }.run().await?;
+    let replies = Search { station, script: &command.script.value, inputs, blocks }.run().await?;
     Ok(replies.map_err(|fault| command.fault(&fault)))
 }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::driver::{Driver, Invocation, PLACEHOLDER_KEY, Stage, words};
+use super::driver::{Driver, Invocation, PLACEHOLDER_KEY, Staging, words};
 use super::read_hook;
 use super::transcript::Said;
 use crate::config::{Agent, Protocol};
@@ -29,29 +29,29 @@ const MODEL_VARIABLES: [&str; 5] = [
     "CLAUDE_CODE_SUBAGENT_MODEL",
 ];
 
-fn configure(stage: &Stage) -> Result<Invocation> {
-    let model = &stage.upstream.model.name;
+fn configure(staging: &Staging) -> Result<Invocation> {
+    let model = &staging.upstream.model.name;
     // The tree's own settings and hooks stay out: an implementer could leave some for its reviewer.
     let mut args = words(&format!(
         "--print --output-format stream-json --verbose --no-session-persistence --setting-sources user \
          --strict-mcp-config --permission-mode dontAsk --tools {TOOLS} --allowedTools {TOOLS}"
     ));
-    args.extend(["--add-dir".into(), stage.exchange.inside.display().to_string(), "--model".into(), model.clone()]);
+    args.extend(["--add-dir".into(), staging.exchange.inside.display().to_string(), "--model".into(), model.clone()]);
     let mut env = vec![
-        ("ANTHROPIC_BASE_URL", stage.url.to_owned()),
+        ("ANTHROPIC_BASE_URL", staging.url.to_owned()),
         ("ANTHROPIC_API_KEY", PLACEHOLDER_KEY.to_owned()),
         ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1".to_owned()),
         ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1".to_owned()),
     ];
     env.extend(MODEL_VARIABLES.map(|name| (name, model.clone())));
-    if stage.session.obeys_tree() {
+    if staging.session.obeys_tree() {
         // Without the tree's settings, only an added folder's CLAUDE.md is read.
-        args.extend(["--add-dir".into(), stage.session.workspace.root().display().to_string()]);
+        args.extend(["--add-dir".into(), staging.session.workspace.root().display().to_string()]);
         env.push(("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1".to_owned()));
     }
-    let alias = stage.session.options.read_before_edit.then_some(read_hook::NAME);
+    let alias = staging.session.options.read_before_edit.then_some(read_hook::NAME);
     if alias.is_some() {
-        stage.write("settings.json", read_hook::settings().to_string())?;
+        staging.write("settings.json", read_hook::settings().to_string())?;
     }
     Ok(Invocation { args, env, alias })
 }

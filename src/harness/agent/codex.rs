@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::driver::{Driver, Invocation, Stage, words};
+use super::driver::{Driver, Invocation, Staging, words};
 use super::transcript::Said;
 use crate::config::{Agent, Protocol};
 
@@ -16,9 +16,9 @@ pub(super) static DRIVER: Driver = Driver {
     read,
 };
 
-fn configure(stage: &Stage) -> Result<Invocation> {
+fn configure(staging: &Staging) -> Result<Invocation> {
     // Codex lists the tree's skills with the step's own, or none at all.
-    let instructions = match (stage.session.obeys_tree(), stage.session.step.skills.is_empty()) {
+    let instructions = match (staging.session.obeys_tree(), staging.session.step.skills.is_empty()) {
         (true, _) => "",
         (false, false) => "project_doc_max_bytes = 0",
         (false, true) => "project_doc_max_bytes = 0\nskills.include_instructions = false",
@@ -49,12 +49,12 @@ name = "orbi"
 base_url = "{}"
 wire_api = "responses"
 "#,
-        stage.url
+        staging.url
     );
-    stage.write("config.toml", settings)?;
+    staging.write("config.toml", settings)?;
     // Its own sandbox cannot start inside orbi's.
     let mut args = words("exec --json --ephemeral --skip-git-repo-check --sandbox danger-full-access --model");
-    args.extend([stage.upstream.model.name.clone(), "-".into()]);
+    args.extend([staging.upstream.model.name.clone(), "-".into()]);
     Ok(Invocation { args, ..Invocation::default() })
 }
 

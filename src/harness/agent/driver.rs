@@ -28,7 +28,7 @@ pub(super) struct Driver {
     /// The variable that moves its configuration away from HOME.
     pub settings_variable: &'static str,
     /// Writes its configuration.
-    pub configure: fn(&Stage) -> Result<Invocation>,
+    pub configure: fn(&Staging) -> Result<Invocation>,
     /// Notes what one line of its output says, and gives whether the line belongs in the transcript.
     pub read: fn(&Value, &mut Said) -> bool,
 }
@@ -42,7 +42,7 @@ pub(super) struct Invocation {
 }
 
 /// A session that is about to start.
-pub(super) struct Stage<'a> {
+pub(super) struct Staging<'a> {
     pub session: &'a Session<'a>,
     pub upstream: &'a Upstream,
     /// The gateway's.
@@ -50,7 +50,7 @@ pub(super) struct Stage<'a> {
     pub exchange: &'a Exchange,
 }
 
-impl Stage<'_> {
+impl Staging<'_> {
     /// Where the agent sees this part of its configuration.
     pub fn inside(&self, name: &str) -> String {
         self.exchange.inside.join(SETTINGS).join(name).display().to_string()
@@ -83,14 +83,14 @@ impl Driver {
     }
 
     /// Makes `spec` start this agent, with the prompt on its stdin.
-    pub fn prepare(&self, stage: &Stage, spec: &mut Spec) -> Result<()> {
-        fs::create_dir(stage.exchange.outside.join(SETTINGS))?;
-        stage.write_skills()?;
-        let Invocation { args, env, alias } = (self.configure)(stage)?;
-        spec.args = self.bash_args(stage.session.workspace.host(), "<\"$ORBI_PROMPT\"", args)?;
+    pub fn prepare(&self, staging: &Staging, spec: &mut Spec) -> Result<()> {
+        fs::create_dir(staging.exchange.outside.join(SETTINGS))?;
+        staging.write_skills()?;
+        let Invocation { args, env, alias } = (self.configure)(staging)?;
+        spec.args = self.bash_args(staging.session.workspace.host(), "<\"$ORBI_PROMPT\"", args)?;
         spec.env.extend(env.into_iter().map(|(name, value)| (name.to_owned(), value)));
         spec.aliases.extend(alias);
-        spec.env.insert(self.settings_variable.into(), stage.inside(""));
+        spec.env.insert(self.settings_variable.into(), staging.inside(""));
         Ok(())
     }
 

@@ -15,7 +15,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use driver::{Driver, Stage};
+use driver::{Driver, Staging};
 pub use preflight::{check_abilities, check_key, preflight};
 use transcript::{Said, Transcript};
 
@@ -100,8 +100,8 @@ pub async fn run(session: Session<'_>) -> Result<Outcome> {
             spec.env.insert("ORBI_MODEL_URL".into(), gateway.url.clone());
             spec.env.insert("ORBI_MODEL".into(), upstream.model.name.clone());
             if let Some(driver) = driver {
-                let stage = Stage { session: &session, upstream, url: &gateway.url, exchange: &exchange };
-                driver.prepare(&stage, &mut spec)?;
+                let staging = Staging { session: &session, upstream, url: &gateway.url, exchange: &exchange };
+                driver.prepare(&staging, &mut spec)?;
             }
             let exit = {
                 let out_of_budget = pin!(gateway.out_of_budget());

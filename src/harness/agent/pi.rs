@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::driver::{Driver, Invocation, PLACEHOLDER_KEY, Stage, words};
+use super::driver::{Driver, Invocation, PLACEHOLDER_KEY, Staging, words};
 use super::transcript::Said;
 use crate::config::{Agent, Protocol};
 
@@ -23,13 +23,13 @@ const CATALOGUE: &[(&str, Protocol)] =
 const READ_BEFORE_EDIT: &str = "read-before-edit.ts";
 const EXACT_MODEL: &str = "exact-model.ts";
 
-fn configure(stage: &Stage) -> Result<Invocation> {
-    let Stage { upstream, session, .. } = stage;
+fn configure(staging: &Staging) -> Result<Invocation> {
+    let Staging { upstream, session, .. } = staging;
     let model = &upstream.model;
     let known = CATALOGUE.iter().find(|&&(name, protocol)| name == model.provider && upstream.speaks(protocol));
     let spoken = DRIVER.protocols.iter().find(|&&protocol| upstream.speaks(protocol));
     let (name, protocol) = known.copied().or(spoken.map(|&it| ("orbi", it))).context("the provider has no protocol")?;
-    let mut provider = json!({"baseUrl": stage.url, "apiKey": PLACEHOLDER_KEY});
+    let mut provider = json!({"baseUrl": staging.url, "apiKey": PLACEHOLDER_KEY});
     if known.is_none() {
         provider["models"] = json!([{"id": model.name}]);
         provider["api"] = match protocol {
@@ -38,22 +38,22 @@ fn configure(stage: &Stage) -> Result<Invocation> {
             Protocol::Responses => "openai-responses".into(),
         };
     }
-    stage.write("models.json", json!({"providers": {name: provider}}).to_string())?;
+    staging.write("models.json", json!({"providers": {name: provider}}).to_string())?;
 
     let mut args = words("--print --mode json --offline --no-session --no-approve --no-extensions --no-skills");
     args.extend(["--provider".into(), name.into(), "--model".into(), model.name.clone()]);
     args.extend((!session.obeys_tree()).then(|| "--no-context-files".into()));
     for skill in &session.step.skills {
-        args.extend(["--skill".into(), stage.inside(&format!("skills/{}", skill.name))]);
+        args.extend(["--skill".into(), staging.inside(&format!("skills/{}", skill.name))]);
     }
     if session.options.read_before_edit {
-        stage.write(READ_BEFORE_EDIT, include_str!("read-before-edit.ts"))?;
-        args.extend(["-e".into(), stage.inside(READ_BEFORE_EDIT)]);
+        staging.write(READ_BEFORE_EDIT, include_str!("read-before-edit.ts"))?;
+        args.extend(["-e".into(), staging.inside(READ_BEFORE_EDIT)]);
     }
     if known.is_some() {
         // pi takes a name that its catalogue lacks for that of a similar model.
-        stage.write(EXACT_MODEL, include_str!("exact-model.ts"))?;
-        args.extend(["-e".into(), stage.inside(EXACT_MODEL)]);
+        staging.write(EXACT_MODEL, include_str!("exact-model.ts"))?;
+        args.extend(["-e".into(), staging.inside(EXACT_MODEL)]);
     }
     Ok(Invocation { args, ..Invocation::default() })
 }
