@@ -29,23 +29,22 @@ impl Store {
         Ok(*versions.entry(name.to_owned()).or_insert(Version { commit, tree }))
     }
 
-    /// Fetches in one request those of `names` that are missing, and looks up the tags of the others in one go.
+    /// Fetches in one request those of `names` that are missing, and gives the others' commits.
     /// What it cannot get, [`Self::resolve`] reports.
-    pub fn prefetch(&self, mut names: Vec<String>) {
+    pub fn prefetch(&self, mut names: Vec<String>) -> Vec<Commit> {
         names.sort();
         names.dedup();
         let mut here = Vec::new();
-        let mut missing = names;
-        missing.retain(|name| self.find_here(name).inspect(|&commit| here.push(commit)).is_none());
-        self.local_tags(&here);
-        let Some(remote) = (missing.len() > 1).then(|| self.remotes().first()).flatten() else { return };
-        let ids = missing.iter().filter_map(|name| self.advertised(remote, name).ok().flatten());
+        names.retain(|name| self.find_here(name).inspect(|&commit| here.push(commit)).is_none());
+        let Some(remote) = (names.len() > 1).then(|| self.remotes().first()).flatten() else { return here };
+        let ids = names.iter().filter_map(|name| self.advertised(remote, name).ok().flatten());
         let ids: Vec<_> = ids.filter(|&id| !self.has_commit(id)).collect();
         if !ids.is_empty()
             && let Err(error) = remote.fetch(self, &ids)
         {
             tracing::debug!("{error:#}");
         }
+        here
     }
 
     /// As git has it, with submodules as links.

@@ -43,7 +43,7 @@ impl Store {
     }
 
     /// [`Self::local_tag`] of each commit, from one run of git.
-    pub(super) fn local_tags(&self, commits: &[Commit]) -> Vec<Option<String>> {
+    pub fn local_tags(&self, commits: &[Commit]) -> Vec<Option<String>> {
         let Some(checkout) = self.checkout() else { return vec![None; commits.len()] };
         let mut tags = self.0.local_tags.lock().expect("no holder panics");
         let LocalTags { memo, known } = tags.get_or_insert_with(|| LocalTags::read(self, checkout));

@@ -103,6 +103,7 @@ impl Sources {
         }
     }
 
+    /// Gets the commits and their tags in bulk, which spares each task a run of git.
     async fn prefetch(&self, tasks: &[Task]) {
         let mut wanted: HashMap<_, Vec<String>> = HashMap::new();
         for task in tasks {
@@ -113,7 +114,9 @@ impl Sources {
                 .extend(commits.map(|it| it.name.clone()));
         }
         let stores = wanted.into_iter().filter_map(|(repo, names)| Some((self.store(repo).ok()?, names)));
-        let fetch = |(store, names): (Store, Vec<String>)| tokio::task::spawn_blocking(move || store.prefetch(names));
+        let fetch = |(store, names): (Store, Vec<String>)| {
+            tokio::task::spawn_blocking(move || store.local_tags(&store.prefetch(names)))
+        };
         stream::iter(stores).map(fetch).buffer_unordered(PLANNING_WINDOW).for_each(async |_| {}).await;
     }
 }
