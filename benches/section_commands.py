@@ -46,8 +46,9 @@ COMMANDS = {
     "completions bash": "_orbi()",
     "--version": "orbi ",
 }
-# These read no project, or have large input in a section of their own.
-ONLY_SMALL = {"check", "guard", "report", "compare", "publish", "doctor", "demo", "completions", "--version"}
+# The first have large input in other sections, `shell` as a trial. The others read no project.
+ONLY_SMALL: tuple[str, ...] = ("check", "shell", "guard", "run", "report", "compare", "publish", "export predictions")
+ONLY_SMALL += ("doctor", "demo", "completions", "--version")
 
 
 def through_action(bench: Bench, folder: Path, command: str) -> list[str | Path]:
@@ -83,7 +84,7 @@ def on_project(bench: Bench, folder: Path, size: Size) -> dict[str, list[str]]:
         return run
 
     for command in COMMANDS:
-        if size != min(SIZES, key=lambda size: size.files) and command.split()[0] in ONLY_SMALL:
+        if size != min(SIZES, key=lambda size: size.files) and command.startswith(ONLY_SMALL):
             continue
         ways: list[list[str | Path]] = [[bench.orbi, *shlex.split(command)], through_action(bench, folder, command)]
         once(command, ways[0])

@@ -47,6 +47,8 @@ def run(bench: Bench) -> None:
                 scores = json.loads(output)["sets"][0]["harnesses"]
                 found = [sum(score[key] for score in scores) for key in ("runs", "passes")]
                 require("the count of runs and passes", found, [TASKS * HARNESSES * REPEATS, passes])
+            if args[0] == "export":
+                require("the number of predictions", len(json.loads(output)["exported"]), TASKS)
             return seconds
 
         def usual(*args: str | Path) -> float:
@@ -56,6 +58,9 @@ def run(bench: Bench) -> None:
             "`report`, from a folder": usual("report", "--results", results),
             "`report --html`, from a folder": usual("report", "--results", results, "--html", page),
             "`compare`, from a folder": usual("compare", "h0", "h3", "--results", results),
+            "`export predictions`, from a folder": orbi(
+                "export", "predictions", f"{scratch}/predictions.jsonl", "--harness", "h0", "--results", results
+            ),
             "`publish` of all, once": orbi("publish", "--results", results, cache="publisher"),
             "`report`, from the branch, with its first fetch": orbi("report"),
             "`report`, from the branch": usual("report"),
