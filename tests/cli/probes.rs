@@ -47,6 +47,15 @@ fn under_block_it_is_a_problem_and_nothing_is_scored() {
 }
 
 #[test]
+fn a_run_makes_probes_only_where_they_block() {
+    let repo = half_tested(Isolation::Auto, "");
+    repo.implementer("true", "");
+    assert_eq!(repo.run_harness("h").run().exits(0).task()["probes"], json!(null));
+    let blocked = repo.run_harness("h").args(&["--probes", "block"]).run().exits(3);
+    assert_eq!(unpinned(&blocked, "problems"), ["code.sh:3"]);
+}
+
+#[test]
 fn a_setup_that_copies_the_source_makes_no_false_survivor() {
     in_both_modes(|isolation| {
         let repo = half_tested(isolation, "setup: {run: cp code.sh built.sh, inputs: []}");

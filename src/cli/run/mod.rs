@@ -143,7 +143,7 @@ impl Args {
         let guards = &loaded.project.guards;
         let runs =
             Runs { crews: &crews, repeats: self.repeats, checks, guards, results: &results, history, seats, on_record };
-        let settings = self.calibration.over(loaded.project.calibration);
+        let settings = self.calibration.over(loaded.project.calibration).for_scoring();
         let done = lab.calibrate_each(planned, settings, async |attempted| runs.of_task(attempted).await).await;
         let (tasks, records): (Vec<_>, Vec<_>) = done.into_iter().collect::<Result<_>>()?;
         counter.finish_and_clear();
