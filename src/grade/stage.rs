@@ -49,9 +49,13 @@ impl<'a> Stage<'a> {
             Order::new(machine, &store, &environment, given, supply.given(trust), snapshot, name)
         });
         let order = order.await?;
-        // Another tree's image has that tree in its `.git`, and so perhaps the fix.
-        let prepared = match setup {
-            None if !side.supply.is_sealed() => lab.setups.shared(lab, &order).await,
+        // An image has its tree in its `.git`, so under the seal only the base's can be shared: another's may hold the fix.
+        let prepared = match (setup, &order.supply) {
+            (None, Supply::Machine) => lab.setups.shared(lab, &order).await,
+            (None, Supply::Stock(stock)) => {
+                let base = Snapshot { tree: stock.image.tree, ..order.snapshot.clone() };
+                lab.setups.own(lab, &order.moved_to(machine, base)?).await
+            }
             _ => lab.setups.own(lab, &order).await,
         };
         match prepared {
