@@ -7,6 +7,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::Candidate;
+use crate::config::pattern;
 use crate::git::{ByteSlice, Logged, Store, Version};
 use crate::grade::{Code, Finding};
 
@@ -28,10 +29,6 @@ static CHORE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\b(revert|refactor|renam|bump|release|upgrade|migrat|lint|clippy|typos?|style|chore|docs?|ci|pre-commit)\w{0,3}\b",
     )
 });
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
-}
 
 /// The message without what git and forges add to it. Empty for a merge that says nothing of its own.
 pub(super) fn from_message(message: &str) -> String {

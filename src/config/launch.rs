@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Match, Regex};
 
+use crate::config::pattern;
+
 /// A comment, a joined line, a word with its quotes, or an operator.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"#.*|\\\n|(?:\$\(pwd\)|[^\s"'`&|;()<>\\]|\\.|"(?:[^"\\]|\\(?s:.))*"|'[^']*')+|[&|;()`<>\n]"#)
@@ -21,10 +23,6 @@ const RUNNERS: [&str; 5] = ["uv", "poetry", "go", "deno", "bun"];
 /// An option after which a script still follows, unlike `-m` and `-c`.
 static OPTION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:-[A-Za-z&&[^cm]]+|<)$"));
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w./][\w./@+-]*$"));
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 /// A word that stands where bash expects a command, or after the name of an interpreter.
 pub struct Launch {

@@ -15,6 +15,7 @@ mod model;
 mod named;
 mod overrides;
 mod paths;
+mod pattern;
 mod providers;
 mod recognise;
 mod references;
@@ -37,6 +38,7 @@ pub use load::{Loaded, load, load_without_tasks};
 pub use location::{Located, Location, Mistake, SourceFile};
 pub use model::*;
 pub use named::named_files;
+pub use pattern::pattern;
 pub use providers::{Price, Protocol, Provider, Providers};
 pub use recognise::{
     Invocation, KNOWN_PROJECTS, REPOSITORY, Recipe, Recognised, Toolchain, recognise, recognitions, schema_line,

@@ -1,10 +1,9 @@
 //! The pull request's title and body, and the issue's comment. What agents wrote goes only into code blocks.
 
-use regex::Regex;
-
 use super::branch;
 use super::notice::{Notice, listed};
 use super::progress::{Passed, Progress};
+use crate::config::pattern;
 use crate::harness::record::Tokens;
 use crate::report::{code, code_block, count, dollars, shorten};
 
@@ -25,7 +24,6 @@ pub fn comment(notice: &Notice, issue: u64, pull: Option<u64>, progress: &Progre
 
 /// The pull request's title becomes a commit's subject, where some words skip CI and others close issues.
 pub fn title(of_issue: &str) -> String {
-    let pattern = |text| Regex::new(text).expect("the patterns are fixed");
     let skips = pattern(r"(?i)\[(skip ci|ci skip|no ci|skip actions|actions skip)\]");
     let closes = pattern(r"(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?)\s+(\S*(?:#|gh-|/issues/)\d)");
     shorten(&closes.replace_all(&skips.replace_all(of_issue, "($1)"), "$1 issue $2"), TITLE_CHARACTERS)

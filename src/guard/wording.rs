@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{Class, Example, GuardResult, Seen, Standing};
+use crate::config::pattern;
 use crate::grade::shorten;
 
 const LONGEST_VALUE: usize = 200;
@@ -20,10 +21,6 @@ pub(super) fn visible(json: &str) -> String {
     };
     let encode = |found: &Captures| found[0].encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
     UNSEEN.replace_all(&ESCAPE.replace_all(json, decode), encode).into_owned()
-}
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns are fixed and tested")
 }
 
 impl Example {

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::config::pattern;
+
 /// Characters that move the cursor, reorder text or show as nothing. The joiners that scripts and emoji need are not.
 pub(super) const UNSEEN: &str = r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--[\n\t\u{200c}\u{200d}]]";
 
@@ -40,10 +42,6 @@ fn defuse(text: &str) -> String {
     static COMMAND: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^([\s\p{DI}]*:)(\p{DI}*:)|(#\p{DI}*#)(\p{DI}*\[)"));
     COMMAND.replace_all(text, "${1}${3} ${2}${4}").into_owned()
-}
-
-pub(super) fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns of this module are fixed and tested")
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@ use regex::{Captures, Regex};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::inert::{UNSEEN, pattern};
+use super::inert::UNSEEN;
 use super::{Document, Gate};
-use crate::config::Mistake;
+use crate::config::{Mistake, pattern};
 
 const VERSION: u32 = 1;
 

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::inert::{pattern, plain, plain_line};
+use super::inert::{plain, plain_line};
+use crate::config::pattern;
 
 pub fn code(text: &str) -> String {
     let text = plain_line(text);

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::rows::{self, Row};
 use crate::Unusable;
-use crate::config::IdGlobs;
+use crate::config::{IdGlobs, pattern};
 use crate::grade::some_of;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -80,10 +80,6 @@ impl Instance {
         };
         bail!(Unusable::new(fault, "Correct the row."))
     }
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
 }
 
 /// pandas writes a time as milliseconds.

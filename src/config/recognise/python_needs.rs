@@ -1,9 +1,9 @@
 //! Finds what a Python project's tests need: in extras, dependency groups, requirements files or `tox.ini`.
 
-use regex::Regex;
 use toml_edit::{DocumentMut, Item};
 
 use super::survey::Survey;
+use crate::config::pattern;
 
 const FOR_TESTS: &[&str] = &["test", "tests", "testing"];
 /// These bring linters and more, so they are the last resort.
@@ -168,8 +168,4 @@ fn ini_values(text: &str, section: &str, key: &str) -> Option<Vec<String>> {
     let rest = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t', '#']));
     let values = [first].into_iter().chain(rest).filter_map(|line| line.split('#').next()).map(str::trim);
     Some(values.filter(|value| !value.is_empty()).map(str::to_owned).collect())
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
 }
